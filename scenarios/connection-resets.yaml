@@ -1,0 +1,5 @@
+name: Connection resets
+description: Resets the connection instead of answering.
+experiments:
+  - match: {url: '*'}
+    fault: {reset: true}

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Shared by the scripts: moves to the project's root, and installs what is missing.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit 1
+
+# The python3 on PATH may be one that cannot see Debian's python3-* packages.
+export PYTHON=/usr/bin/python3
+
+as_root() {
+  if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing, without starting or enabling any service.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so these or their equivalents are up to you: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing: ${missing[*]}" >&2
+  (
+    # Debian starts a server when it is installed, unless this file says no.
+    policy=/usr/sbin/policy-rc.d
+    if [[ ! -e $policy ]]; then
+      trap 'as_root rm -f "$policy"' EXIT
+      printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
+      as_root chmod +x "$policy"
+    fi
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  )
+  for package in "${missing[@]}"; do
+    case $package in
+      nginx | haproxy) as_root systemctl disable "$package" 2>/dev/null || true ;;
+      nghttp2-proxy) as_root systemctl disable nghttpx 2>/dev/null || true ;;
+    esac
+  done
+}
+
+# build PRESET [CMAKE OPTIONS…]
+build() {
+  local preset=$1
+  shift
+  install_packages clang-19 lld-19 cmake ninja-build libboost1.81-dev libbrotli-dev libcli11-dev libevent-dev \
+    libfmt-dev libnghttp2-dev libre2-dev libssl-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+  cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
+}

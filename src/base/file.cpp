@@ -1,0 +1,51 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <array>
+
+#include "base/handle.hpp"
+
+namespace mishap {
+
+Result<std::string> read_file(const std::filesystem::path& path, size_t limit) {
+  const auto cannot = [&](std::string_view why) { return fail(fmt::format("cannot read {}: {}", path.string(), why)); };
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return cannot(errno_text(errno));
+  std::string content;
+  std::array<char, 64 * kKiB> piece;
+  while (content.size() <= limit) {
+    const ssize_t count = ::read(file.get(), piece.data(), piece.size());
+    if (count == 0) return content;
+    if (count > 0) content.append(piece.data(), static_cast<size_t>(count));
+    if (count < 0 && errno != EINTR) return cannot(errno_text(errno));
+  }
+  return cannot(fmt::format("it is larger than the limit of {}", format_size(limit)));
+}
+
+void write_file(const std::filesystem::path& path, std::string_view content, mode_t mode) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
+  if (!file || !write_all(file.get(), content)) {
+    throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
+  }
+}
+
+bool write_all(int fd, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t count = ::write(fd, content.data(), content.size());
+    if (count >= 0) {
+      content.remove_prefix(static_cast<size_t>(count));
+    } else if (errno == EAGAIN) {
+      // A command that shares our stderr may have made it non-blocking; Node does.
+      pollfd writable{.fd = fd, .events = POLLOUT};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace mishap

@@ -1,0 +1,209 @@
+#include "cli/cli.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/file.hpp"
+#include "cli/commands.hpp"
+#include "traffic/redact.hpp"
+
+namespace mishap::cli {
+namespace {
+
+constexpr const char* kRunFooter = R"(Example:
+  mishap run --scenario flaky-api --url 'api.example.com/v1/orders*' -- pytest
+
+Exit codes:
+  0  the command passed and a fault fired
+  1  the command failed
+  2  mishap could not do its job
+  3  the command passed, but no fault fired
+  4  a bad flag or file)";
+
+/// Declares the commands, and runs the one that the arguments choose.
+class CommandLine {
+ public:
+  explicit CommandLine(const std::vector<std::string>& arguments) {
+    run_.typed = arguments;
+    app_.require_subcommand(0, 1);
+    app_.allow_extras();
+    app_.add_flag("--version", only_number_, "Print the version's number");
+    add_run();
+    add_templates();
+    add_check();
+    add_version();
+    app_.add_subcommand("help", "Print this, or a command's flags")->add_option("command", name_);
+  }
+
+  ExitCode execute();
+
+ private:
+  CLI::App* add_command(CLI::App& parent, const std::string& name, const std::string& description,
+                        std::function<ExitCode()> action) {
+    CLI::App* command = parent.add_subcommand(name, description);
+    actions_[command] = std::move(action);
+    return command;
+  }
+  void add_json_flag(CLI::App* command) { command->add_flag("--json", json_, "Print JSON"); }
+  void add_run();
+  void add_templates();
+  void add_check();
+  void add_version();
+  static void refuse_extras(const CLI::App& command);
+
+  CLI::App app_{"mishap breaks chosen requests on purpose, and tells you whether your app coped.", "mishap"};
+  std::map<const CLI::App*, std::function<ExitCode()>> actions_;
+  RunFlags run_;
+  std::string name_;
+  std::vector<std::string> files_;
+  bool json_ = false;
+  bool only_number_ = false;
+};
+
+void add_repeatable(CLI::App* command, const std::string& flag, const std::string& value_name,
+                    std::vector<std::string>& values, const std::string& help) {
+  command->add_option(flag, values, help + ". Repeatable")->type_name(value_name)->allow_extra_args(false);
+}
+
+void add_network_flags(CLI::App* command, runner::NetworkFlags& flags) {
+  add_repeatable(command, "--forward", "[HOST:]PORT=URL", flags.forward,
+                 "A port that leads to URL, for clients that ignore proxies");
+  add_repeatable(command, "--connect-to", "HOST:PORT:TO_HOST:TO_PORT", flags.connect_to,
+                 "Dial elsewhere, as curl's flag does");
+  add_repeatable(command, "--upstream-ca", "FILE", flags.upstream_ca, "More roots for verifying origins");
+  add_repeatable(command, "--no-decrypt", "HOST", flags.no_decrypt, "Tunnel this host untouched");
+}
+
+void CommandLine::add_run() {
+  CLI::App* run = add_command(app_, "run", "Run a command under faults; the exit code is the verdict",
+                              [this] { return run_command(run_); });
+  run->footer(kRunFooter);
+  config::Selection& selection = run_.options.selection;
+  const auto add_source = [&](const std::string& flag, const std::string& value_name, bool built_in,
+                              const std::string& help) {
+    run->add_option_function<std::string>(
+           flag,
+           [&selection, built_in](const std::string& name) {
+             selection.sources.push_back({.built_in = built_in, .name = name});
+           },
+           help)
+        ->type_name(value_name)
+        ->trigger_on_parse();
+  };
+  const auto add_single = [&](const std::string& flag, const std::string& value_name, std::optional<std::string>& value,
+                              const std::string& help) {
+    run->add_option_function<std::string>(
+           flag, [&value](const std::string& given) { value = given; }, help)
+        ->type_name(value_name);
+  };
+  add_source("--scenario", "NAME", true, "A built-in; 'mishap templates' lists them. Repeatable");
+  add_source("--config", "FILE", false, "A scenario file. Repeatable; the order given is the order tried");
+  add_single("--url", "PATTERN", selection.url, "Narrow the built-ins to [scheme://]host[:port][/path][?query]");
+  add_single("--operation", "NAME", selection.operation, "Narrow the built-ins to a GraphQL operation");
+  add_single("--when", "SPEC", selection.when, "Replace every trigger: always, first:2, after:5, nth:2, every:3, 20%");
+  add_single("--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
+  run->add_option("--mode", run_.mode, "auto or proxy")->type_name("MODE");
+  add_network_flags(run, run_.options.network);
+  add_repeatable(run, "--report", "FILE.json", run_.reports, "Write a report");
+  run->add_flag("--verbose", run_.verbose, "Print each match and each fault as it happens");
+  run->add_option("command", run_.options.command, "After --, the command and its arguments")->type_name("");
+}
+
+void CommandLine::add_templates() {
+  const auto action = [this] { return templates_command(name_, json_); };
+  CLI::App* templates = add_command(app_, "templates", "List the built-in scenarios, or print one as YAML", action);
+  templates->add_option("name", name_, "A built-in's name")->type_name("");
+  add_json_flag(templates);
+  // faultkit's spelling of the same.
+  CLI::App* scenario = app_.add_subcommand("scenario")->group("");
+  add_json_flag(add_command(*scenario, "list", "List the built-in scenarios", action));
+  add_command(*scenario, "show", "Print a built-in as YAML", action)->add_option("name", name_)->required();
+}
+
+void CommandLine::add_check() {
+  CLI::App* check = add_command(app_, "check", "Say which modes work on this host; with files, validate them",
+                                [this] { return check_command(files_, json_); });
+  check->add_option("files", files_, "Scenario files")->type_name("");
+  add_json_flag(check);
+}
+
+void CommandLine::add_version() {
+  CLI::App* version =
+      add_command(app_, "version", "Print the version", [this] { return version_command(only_number_, json_); });
+  version->add_flag("--short", only_number_, "Print only the number");
+  add_json_flag(version);
+}
+
+void CommandLine::refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return;
+  const bool flag = extras.front().starts_with('-');
+  std::vector<std::string> names;
+  if (flag) {
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional()) names.push_back(option->get_name());
+    }
+  } else {
+    for (const CLI::App* child : command.get_subcommands({})) {
+      if (!child->get_group().empty()) names.push_back(child->get_name());
+    }
+  }
+  const std::string kind = flag ? "flag" : names.empty() ? "argument" : "command";
+  std::string message = unknown_name(kind, extras.front().substr(0, extras.front().find('=')),
+                                     std::vector<std::string_view>(names.begin(), names.end()));
+  if (flag && command.get_name() == "run") message += ". Put -- before a command that has flags of its own";
+  throw UsageError(message);
+}
+
+ExitCode CommandLine::execute() {
+  const bool runs = !run_.typed.empty() && run_.typed.front() == "run";
+  const auto dashes = runs ? std::ranges::find(run_.typed, "--") : run_.typed.end();
+  try {
+    app_.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), run_.typed.rend()));
+  } catch (const CLI::CallForHelp&) {
+    print(app_.help());
+    return ExitCode::Passed;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  const CLI::App* chosen = &app_;
+  for (refuse_extras(*chosen); !chosen->get_subcommands().empty(); refuse_extras(*chosen))
+    chosen = chosen->get_subcommands().front();
+  if (dashes != run_.typed.end()) {
+    if (!run_.options.command.empty())
+      throw UsageError("'" + run_.options.command.front() +
+                       "' belongs to no flag; put a value with spaces or * in quotes");
+    run_.options.command.assign(dashes + 1, run_.typed.end());
+  }
+  if (const auto action = actions_.find(chosen); action != actions_.end()) return action->second();
+  if (only_number_) return version_command(true, false);
+  const bool asked = chosen->get_name() == "help";
+  app_.clear();
+  const auto named = app_.get_subcommands(
+      [&](const CLI::App* command) { return command->get_name() == (asked ? name_ : chosen->get_name()); });
+  print(named.empty() ? app_.help() : named.front()->help("mishap"));
+  return ExitCode::Passed;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text)) throw SetupError("cannot write to standard output: " + errno_text(errno));
+}
+
+void print_error(std::string_view message) {
+  write_all(STDERR_FILENO, "mishap: " + printable(traffic::redact(message)) + "\n");
+}
+
+int main(const std::vector<std::string>& arguments) {
+  try {
+    return static_cast<int>(CommandLine(arguments).execute());
+  } catch (const UsageError& error) {
+    print_error(error.what());
+    return static_cast<int>(ExitCode::BadUsage);
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return static_cast<int>(ExitCode::CouldNotRun);
+  }
+}
+
+}  // namespace mishap::cli

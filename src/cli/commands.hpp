@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/run.hpp"
+
+/// One function for each command. Only cli.cpp knows the flags' spelling, and pays for compiling their parser.
+namespace mishap::cli {
+
+using verdict::ExitCode;
+
+struct RunFlags {
+  runner::RunOptions options;
+  std::optional<std::string> seed;
+  std::string mode = "auto";
+  std::vector<std::string> reports;
+  bool verbose = false;
+  /// The whole command line, to print the one that repeats the run.
+  std::vector<std::string> typed;
+};
+
+ExitCode run_command(RunFlags flags);
+/// An empty name lists them all.
+ExitCode templates_command(const std::string& name, bool json);
+ExitCode check_command(const std::vector<std::string>& files, bool json);
+ExitCode version_command(bool only_number, bool json);
+
+/// Throws SetupError if stdout cannot take it.
+void print(std::string_view text);
+void print_error(std::string_view message);
+
+}  // namespace mishap::cli

@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include <random>
+
+#include "base/file.hpp"
+#include "cli/commands.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+#include "report/verbose.hpp"
+#include "traffic/redact.hpp"
+
+namespace mishap::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+uint64_t choose_seed(const std::optional<std::string>& given) {
+  if (!given) return std::random_device()();  // 32 bits: short to type, and exact in any JSON reader.
+  const auto seed = parse_number<uint64_t>(*given);
+  if (!seed) throw UsageError(fmt::format("--seed: '{}' is not a whole number, 0 or more", *given));
+  return *seed;
+}
+
+void check_mode(std::string_view mode) {
+  constexpr auto kModes = std::to_array<std::string_view>({"auto", "proxy"});
+  if (mode == "ebpf" || mode == "seccomp")
+    throw SetupError(fmt::format("--mode {} is unavailable: this version has no syscall faults", mode));
+  if (!contains(kModes, mode)) throw UsageError("--mode: " + unknown_name("mode", mode, kModes));
+}
+
+/// Finds out before a long run what would otherwise go wrong after it.
+void check_report(const fs::path& path) {
+  if (!iequals(path.extension().string(), ".json"))
+    throw UsageError(fmt::format("--report: '{}' does not end in .json", path.string()));
+  std::error_code ignored;
+  const fs::path subject = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
+  if (::access(subject.c_str(), W_OK) != 0)
+    throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
+}
+
+std::string repeat_command(const RunFlags& flags) {
+  std::vector<std::string> words = traffic::redact_command(flags.typed);
+  if (!flags.seed) words.insert(words.begin() + 1, {"--seed", std::to_string(flags.options.seed)});
+  return "mishap " + shell_join(words);
+}
+
+}  // namespace
+
+ExitCode run_command(RunFlags flags) {
+  runner::RunOptions& options = flags.options;
+  if (options.selection.sources.empty() && options.network.forward.empty()) {
+    throw UsageError("name the faults with --scenario NAME or --config FILE; 'mishap templates' lists the built-ins");
+  }
+  if (options.command.empty()) throw UsageError("there is no command to run; put it after --");
+  options.seed = choose_seed(flags.seed);
+  check_mode(flags.mode);
+  for (const std::string& path : flags.reports) check_report(path);
+  report::VerboseLog log;
+  if (flags.verbose) options.watcher = &log;
+
+  const Environment environment = Environment::inherited();
+  verdict::RunResult result = runner::run(options, environment);
+  for (const std::string& path : flags.reports) {
+    try {
+      write_file(path, report::json_report(result));
+    } catch (const SetupError& error) {
+      result.errors.emplace_back(error.what());
+    }
+  }
+  write_all(STDERR_FILENO, report::summarize(result, repeat_command(flags), report::Style(STDERR_FILENO, environment)));
+  return result.exit_code();
+}
+
+}  // namespace mishap::cli

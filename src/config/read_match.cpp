@@ -1,0 +1,96 @@
+#include "config/read_match.hpp"
+
+#include <fmt/format.h>
+
+namespace mishap::config {
+namespace {
+
+using faults::Comparison;
+using faults::Condition;
+using faults::UrlPattern;
+using Operator = Comparison::Operator;
+
+// What a condition looks at, in the order of Condition::On, and then the operators.
+constexpr auto kConditionKeys =
+    std::to_array<std::string_view>({"header", "query", "json", "body_contains", "operation", "is", "is_not",
+                                     "contains", "matches", "exists", "greater_than", "less_than"});
+constexpr auto kOperators = std::array{Operator::Is,     Operator::IsNot,       Operator::Contains, Operator::Matches,
+                                       Operator::Exists, Operator::GreaterThan, Operator::LessThan};
+constexpr size_t kSubjectCount = kConditionKeys.size() - kOperators.size();
+
+Comparison read_comparison(Operator op, const Node& operand) {
+  if (op == Operator::Exists) return operand.check(Comparison::make(operand.boolean() ? op : Operator::Absent));
+  const bool json_null = operand.is(Node::Kind::Null) && (op == Operator::Is || op == Operator::IsNot);
+  return operand.check(Comparison::make(op, json_null ? "null" : operand.text()));
+}
+
+Condition read_condition(const Node& node) {
+  node.allow_only(kConditionKeys);
+  const Node* name = nullptr;
+  Condition::On on{};
+  std::vector<Comparison> comparisons;
+  for (const auto& [key, value] : node.members()) {
+    const size_t position = key.one_of("key", kConditionKeys);
+    if (position >= kSubjectCount) {
+      comparisons.push_back(read_comparison(kOperators.at(position - kSubjectCount), value));
+    } else if (name != nullptr) {
+      key.fail(fmt::format("a condition looks at one thing; give '{}' its own entry in the list", key.text()));
+    } else {
+      name = &value;
+      on = static_cast<Condition::On>(position);
+    }
+  }
+  if (name == nullptr) {
+    node.fail(
+        fmt::format("a condition needs one of: {}", fmt::join(std::span(kConditionKeys).first(kSubjectCount), ", ")));
+  }
+  if ((on == Condition::On::Body || on == Condition::On::Operation) && !comparisons.empty()) {
+    node.fail(fmt::format("'{}' takes no operator", kConditionKeys.at(static_cast<size_t>(on))));
+  }
+  return name->check(Condition::make(on, name->text(), std::move(comparisons)));
+}
+
+std::span<const Node> alternatives(const Node& node, std::string_view key) {
+  const Node* list = node.find(key);
+  if (list == nullptr) return {};
+  if (list->items().empty()) list->fail("an empty list can never match");
+  return list->items();
+}
+
+std::string read_method(const Node& node) {
+  std::string method = to_upper(trim(node.text()));
+  if (!http::is_token(method) || method.find_first_of("*|") != std::string::npos) {
+    node.fail(
+        fmt::format("'{}' can never match: write one method, or a list such as [GET, POST]", shorten(node.text(), 40)));
+  }
+  if (method == "CONNECT") node.fail("CONNECT can never match: faults apply to the requests inside a tunnel");
+  return method;
+}
+
+}  // namespace
+
+faults::Match read_match(const Node& node) {
+  node.allow_only({"url", "host", "path", "method", "app", "conditions"});
+  if (node.members().empty()) node.fail("the match is empty; {url: '*'} matches everything");
+  faults::Match match;
+  if (const Node* url = node.find("url")) match.urls.push_back(url->check(UrlPattern::parse(url->text())));
+  for (const auto& [key, parse] :
+       {std::pair{"host", &UrlPattern::for_host}, std::pair{"path", &UrlPattern::for_path}}) {
+    const Node* glob = node.find(key);
+    if (glob == nullptr || glob->text().empty()) continue;
+    if (node.find("url") != nullptr) glob->fail(fmt::format("use 'url' or '{}', not both", key));
+    match.urls.push_back(glob->check(parse(glob->text())));
+  }
+  for (const Node& method : alternatives(node, "method")) match.methods.push_back(read_method(method));
+  for (const Node& app : alternatives(node, "app")) {
+    if (app.text().empty() || app.text().contains('/'))
+      app.fail("this can never match: an app is a process's name, without its folder");
+    match.apps.emplace_back(to_lower(app.text()));
+  }
+  if (const Node* conditions = node.find("conditions")) {
+    for (const Node& condition : conditions->items()) match.conditions.push_back(read_condition(condition));
+  }
+  return match;
+}
+
+}  // namespace mishap::config

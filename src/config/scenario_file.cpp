@@ -1,0 +1,86 @@
+#include "config/scenario_file.hpp"
+
+#include <fmt/format.h>
+
+#include "base/file.hpp"
+#include "config/read_fault.hpp"
+#include "config/read_match.hpp"
+
+namespace mishap::config {
+namespace {
+
+using faults::Trigger;
+
+Trigger read_when(const Node& node) {
+  if (!node.is(Node::Kind::Map)) return node.check(Trigger::parse(trim(node.text())));
+  std::vector<std::string_view> keys(Trigger::kKindNames.begin() + 1, Trigger::kKindNames.end());
+  keys.emplace_back("per");
+  node.allow_only(keys);
+  std::optional<Trigger> trigger;
+  for (const auto& [key, value] : node.members()) {
+    if (&value == node.find("per")) continue;
+    if (trigger) key.fail("'when' takes one trigger; add another experiment for a second");
+    trigger = value.check(Trigger::make(trim(key.text()), trim(value.text())));
+  }
+  if (!trigger) node.fail("'when' needs a trigger, such as {first: 2}");
+  return *trigger;
+}
+
+Trigger read_trigger(const Node& experiment) {
+  const Node* when = experiment.find("when");
+  Trigger trigger = when == nullptr ? Trigger() : read_when(*when);
+  // `per` may stand inside `when` or next to it.
+  const Node* per = when != nullptr && when->is(Node::Kind::Map) ? when->find("per") : nullptr;
+  if (per == nullptr) per = experiment.find("per");
+  if (per != nullptr) {
+    per->one_of("value", std::to_array<std::string_view>({"call"}));
+    trigger.per_call = trigger.count != 0;
+  }
+  if (const Node* probability = experiment.find("probability")) {
+    trigger.probability *= probability->check(parse_fraction(probability->text()));
+  }
+  return trigger;
+}
+
+std::string optional_text(const Node& map, std::string_view key) {
+  const Node* value = map.find(key);
+  return value == nullptr || value->is(Node::Kind::Null) ? "" : std::string(trim(value->text()));
+}
+
+faults::Experiment read_experiment(const Node& node) {
+  node.allow_only({"name", "match", "when", "per", "probability", "fault"});
+  faults::Experiment experiment{
+      .name = optional_text(node, "name"),
+      .match = read_match(node.require("match", "{url: '*'} matches everything")),
+      .trigger = read_trigger(node),
+      .fault = read_fault(node.require("fault", "try {http_status: 503}")),
+  };
+  if (experiment.name.empty()) experiment.name = experiment.fault.describe();
+  return experiment;
+}
+
+}  // namespace
+
+faults::Scenario parse_scenario(std::string_view text, const std::filesystem::path& name) {
+  const Node root = Node::parse(text, name.string());
+  root.allow_only({"name", "description", "requires", "experiments", "$schema"});
+  if (const Node* needs = root.find("requires"); needs != nullptr && !needs->is(Node::Kind::Null)) {
+    needs->allow_only({"platform", "kernel_min"});
+  }
+  faults::Scenario scenario{.name = optional_text(root, "name"), .description = optional_text(root, "description")};
+  if (scenario.name.empty()) scenario.name = name.stem().string();
+  const Node& experiments = root.require("experiments", "a scenario is a list of them");
+  if (!experiments.is(Node::Kind::List) || experiments.items().empty()) {
+    experiments.fail("'experiments' is a list with at least one entry, each starting with '- '");
+  }
+  for (const Node& experiment : experiments.items()) scenario.experiments.push_back(read_experiment(experiment));
+  return scenario;
+}
+
+faults::Scenario load_scenario(const std::filesystem::path& path) {
+  const auto text = read_file(path, kMaxFileSize);
+  if (!text) throw UsageError(text.error());
+  return parse_scenario(*text, path);
+}
+
+}  // namespace mishap::config

@@ -1,0 +1,152 @@
+#include "faults/condition.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace mishap::faults {
+namespace {
+
+/// In a type that holds 64-bit integers exactly, so that large ids do not compare equal to their neighbours.
+std::optional<long double> to_number(std::string_view text) {
+  if (const auto integer = parse_number<int64_t>(text)) return *integer;
+  const auto real = parse_number<double>(text);
+  if (real && std::isfinite(*real)) return *real;
+  return std::nullopt;
+}
+
+Result<std::vector<std::string>> split_pointer(const std::string& text) {
+  try {
+    std::vector<std::string> steps;
+    for (Json::json_pointer pointer(text); !pointer.empty(); pointer.pop_back()) steps.push_back(pointer.back());
+    std::ranges::reverse(steps);
+    return steps;
+  } catch (const Json::exception&) {
+    return fail(fmt::format("'{}' is not a JSON Pointer, such as /variables/total", shorten(text, 80)));
+  }
+}
+
+const Json* child(const Json& parent, const std::string& step) {
+  if (parent.is_array()) {
+    const size_t index = parse_number<size_t>(step).value_or(parent.size());
+    return index < parent.size() ? &parent[index] : nullptr;
+  }
+  const auto member = parent.find(step);
+  return member == parent.end() ? nullptr : &*member;
+}
+
+}  // namespace
+
+Result<Comparison> Comparison::make(Operator op, std::string operand) {
+  Comparison comparison;
+  comparison.operator_ = op;
+  comparison.number_ = to_number(operand);
+  if ((op == Operator::GreaterThan || op == Operator::LessThan) && !comparison.number_) {
+    return fail(fmt::format("'{}' is not a number", shorten(operand, 40)));
+  }
+  if (op == Operator::Matches) {
+    comparison.regex_ = std::make_shared<const RE2>(operand, RE2::Quiet);
+    if (!comparison.regex_->ok()) return fail("not a valid RE2 expression: " + comparison.regex_->error());
+  }
+  comparison.operand_ = std::move(operand);
+  return comparison;
+}
+
+bool Comparison::holds(std::span<const Value> values) const {
+  const bool negated = operator_ == Operator::IsNot || operator_ == Operator::Absent;
+  return std::ranges::any_of(values, [&](const Value& value) { return accepts(value); }) != negated;
+}
+
+bool Comparison::accepts(const Value& value) const {
+  switch (operator_) {
+    case Operator::Is:
+    case Operator::IsNot:
+      return value.is_number ? to_number(value.text) == number_ : value.text == operand_;
+    case Operator::Contains:
+      return value.text.contains(operand_);
+    case Operator::Matches:
+      return RE2::PartialMatch({value.text.data(), value.text.size()}, *regex_);
+    case Operator::GreaterThan:
+    case Operator::LessThan: {
+      const auto number = to_number(value.text);
+      return number && (operator_ == Operator::GreaterThan ? number > number_ : number < number_);
+    }
+    default:
+      return true;
+  }
+}
+
+bool Comparison::contradicts(const Comparison& other) const {
+  if (operator_ == Operator::Absent) return other.operator_ != Operator::Absent && other.operator_ != Operator::IsNot;
+  if (operator_ == Operator::Is) return other.operator_ == Operator::IsNot && operand_ == other.operand_;
+  return operator_ == Operator::GreaterThan && other.operator_ == Operator::LessThan && number_ >= other.number_;
+}
+
+Result<Condition> Condition::make(On on, std::string name, std::vector<Comparison> comparisons) {
+  for (const Comparison& one : comparisons) {
+    if (std::ranges::any_of(comparisons, [&](const Comparison& other) { return one.contradicts(other); })) {
+      return fail("this condition can never match: its operators contradict each other");
+    }
+  }
+  Condition condition;
+  if (on == On::Json) {
+    auto steps = split_pointer(name);
+    if (!steps) return fail(steps.error());
+    condition.pointer_ = std::move(*steps);
+  } else if (name.empty()) {
+    return fail("this condition needs a value");
+  } else if (on == On::Header && !http::is_token(name)) {
+    return fail(fmt::format("'{}' can never match: it is not a header's name", shorten(name, 80)));
+  } else if (on == On::Operation) {
+    condition.operation_ = Glob(name);
+  }
+  condition.on_ = on;
+  condition.name_ = std::move(name);
+  condition.comparisons_ = std::move(comparisons);
+  if (condition.comparisons_.empty()) condition.comparisons_.emplace_back();
+  return condition;
+}
+
+bool Condition::holds(Subject& subject) const {
+  std::vector<Comparison::Value> values;
+  switch (on_) {
+    case On::Header:
+      if (!subject.request().headers.has(name_)) break;
+      for (const http::Field field : subject.request().headers) {
+        if (iequals(field.name, name_)) values.push_back({.text = field.value});
+      }
+      break;
+    case On::Query:
+      for (const http::Parameter& parameter : subject.parameters()) {
+        if (parameter.name == name_) values.push_back({.text = parameter.value});
+      }
+      break;
+    case On::Json:
+      return holds_for_json(subject);
+    case On::Body: {
+      // Unlike string_view::find, memmem stays linear on repetitive text.
+      const std::string_view body = subject.body().value_or("");
+      return ::memmem(body.data(), body.size(), name_.data(), name_.size()) != nullptr;
+    }
+    case On::Operation:
+      return std::ranges::any_of(subject.operations(), [&](const auto& name) { return operation_.matches(name); });
+  }
+  return all_hold(values);
+}
+
+bool Condition::holds_for_json(Subject& subject) const {
+  if (!subject.body()) return false;
+  const Json* node = subject.json();
+  for (const std::string& step : pointer_) node = node == nullptr ? nullptr : child(*node, step);
+  if (node == nullptr) return all_hold({});
+  const std::string text = node->is_string() ? node->get<std::string>() : dump_json(*node);
+  return all_hold(std::array{Comparison::Value{.text = text, .is_number = node->is_number()}});
+}
+
+bool Condition::all_hold(std::span<const Comparison::Value> values) const {
+  return std::ranges::all_of(comparisons_, [&](const Comparison& comparison) { return comparison.holds(values); });
+}
+
+}  // namespace mishap::faults

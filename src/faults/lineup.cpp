@@ -1,0 +1,63 @@
+#include "faults/lineup.hpp"
+
+namespace mishap::faults {
+
+Lineup::Lineup(std::vector<std::shared_ptr<LiveScenario>> scenarios) : scenarios_(std::move(scenarios)) {
+  for (const auto& scenario : scenarios_) {
+    for (LiveExperiment& experiment : scenario->experiments()) {
+      const Glob& host = experiment.definition().match.host();
+      const std::string& pattern = host.pattern();
+      const size_t domain = pattern.find('.', pattern.find_last_of("*?"));
+      Positions& list = host.is_literal()             ? by_host_[pattern]
+                        : domain != std::string::npos ? by_domain_[pattern.substr(domain)]
+                                                      : for_any_host_;
+      list.push_back(static_cast<uint32_t>(experiments_.size()));
+      experiments_.push_back(&experiment);
+    }
+  }
+}
+
+template <class Visit>
+void Lineup::visit_lists_for(std::string_view host, Visit visit) const {
+  visit(for_any_host_);
+  if (const auto found = by_host_.find(host); found != by_host_.end()) visit(found->second);
+  if (by_domain_.empty()) return;
+  for (size_t dot = host.find('.'); dot != std::string_view::npos; dot = host.find('.', dot + 1)) {
+    if (const auto found = by_domain_.find(host.substr(dot)); found != by_domain_.end()) visit(found->second);
+  }
+}
+
+std::vector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
+  Positions matching;
+  const auto collect = [&](const Positions& list) {
+    for (const uint32_t position : list) {
+      if (!experiments_[position]->definition().match.matches_head(subject)) continue;
+      if (matching.empty()) matching.reserve(list.size());
+      matching.push_back(position);
+    }
+  };
+  visit_lists_for(subject.origin().host, collect);
+  if (subject.alias() != nullptr && subject.alias()->host != subject.origin().host) {
+    visit_lists_for(subject.alias()->host, collect);
+  }
+  if (matching.empty()) return {};
+  std::ranges::sort(matching);
+  matching.erase(std::ranges::unique(matching).begin(), matching.end());
+  std::vector<LiveExperiment*> found(matching.size());
+  std::ranges::transform(matching, found.begin(), [&](uint32_t position) { return experiments_[position]; });
+  return found;
+}
+
+bool Lineup::could_match(http::Origin origin) const {
+  bool could = false;
+  for (const bool tls : {false, true}) {
+    origin.tls = tls;
+    visit_lists_for(origin.host, [&](const Positions& list) {
+      for (const uint32_t position : list)
+        could = could || experiments_[position]->definition().match.could_match(origin);
+    });
+  }
+  return could;
+}
+
+}  // namespace mishap::faults

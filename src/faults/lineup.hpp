@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/string_map.hpp"
+#include "faults/live.hpp"
+
+namespace mishap::faults {
+
+/// The scenarios that are on, in the order in which they are tried. It never changes: a change makes a new one.
+/// Experiments are indexed by host, so those for other hosts cost a request nothing.
+class Lineup {
+ public:
+  explicit Lineup(std::vector<std::shared_ptr<LiveScenario>> scenarios);
+
+  const std::vector<std::shared_ptr<LiveScenario>>& scenarios() const { return scenarios_; }
+
+  /// In order, the experiments that match as far as the request's head can tell.
+  std::vector<LiveExperiment*> candidates(Subject& subject) const;
+
+  /// Whether a request to that host and port could match, with or without TLS.
+  bool could_match(http::Origin origin) const;
+
+ private:
+  /// Positions in `experiments_`, ascending.
+  using Positions = std::vector<uint32_t>;
+
+  template <class Visit>
+  void visit_lists_for(std::string_view host, Visit visit) const;
+
+  std::vector<std::shared_ptr<LiveScenario>> scenarios_;
+  std::vector<LiveExperiment*> experiments_;
+  StringMap<Positions> by_host_;
+  /// `*.example.com` is under ".example.com".
+  StringMap<Positions> by_domain_;
+  Positions for_any_host_;
+};
+
+}  // namespace mishap::faults

@@ -1,0 +1,56 @@
+#include "faults/match.hpp"
+
+#include <fmt/format.h>
+
+namespace mishap::faults {
+namespace {
+
+bool is_one_of(std::span<const Glob> apps, Peer& peer) {
+  return std::ranges::any_of(peer.app_names(), [&](const std::string& name) {
+    return std::ranges::any_of(apps, [&](const Glob& app) { return app.matches(to_lower(name)); });
+  });
+}
+
+}  // namespace
+
+bool Match::matches_head(Subject& subject) const {
+  for (const UrlPattern& url : urls) {
+    if (!url.matches(subject)) return false;
+  }
+  const http::Request& request = subject.request();
+  if (methods.empty() ? request.is_cors_preflight() : !contains(methods, request.method)) return false;
+  for (const Condition& condition : conditions) {
+    if (!condition.needs_body() && !condition.holds(subject)) return false;
+  }
+  return apps.empty() || is_one_of(apps, subject.peer());
+}
+
+bool Match::needs_body() const { return std::ranges::any_of(conditions, &Condition::needs_body); }
+
+bool Match::matches_body(Subject& subject) const {
+  return std::ranges::all_of(conditions, [&](const Condition& c) { return !c.needs_body() || c.holds(subject); });
+}
+
+bool Match::could_match(const http::Origin& origin) const {
+  return std::ranges::all_of(urls, [&](const UrlPattern& url) { return url.matches(origin); });
+}
+
+const Glob& Match::host() const {
+  static const Glob kAnyHost;
+  const auto narrowed =
+      std::ranges::find_if(urls, [](const UrlPattern& url) { return !url.host().matches_everything(); });
+  return narrowed == urls.end() ? kAnyHost : narrowed->host();
+}
+
+std::string Match::describe() const {
+  std::vector<std::string> words;
+  if (!methods.empty()) words.push_back(fmt::format("{}", fmt::join(methods, "|")));
+  for (const UrlPattern& url : urls) {
+    if (url.text() != "*" || urls.size() == 1) words.push_back(url.text());
+  }
+  for (const Glob& app : apps) words.push_back((&app == apps.data() ? "from " : "or ") + app.pattern());
+  if (!conditions.empty()) words.push_back("with " + counted(conditions.size(), "condition"));
+  return words.empty() ? "*" : fmt::format("{}", fmt::join(words, " "));
+}
+
+}  // namespace mishap::faults

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "faults/live.hpp"
+
+namespace mishap::faults {
+
+/// One experiment matching one request.
+struct Hit {
+  enum class Verdict : uint8_t { Chosen, NotDue, Spared, EarlierFaultApplied };
+
+  LiveExperiment* experiment = nullptr;
+  uint64_t number = 0;
+  Verdict verdict = Verdict::NotDue;
+
+  const Fault& fault() const { return experiment->definition().fault; }
+};
+
+/// What is to happen to a request.
+struct Plan {
+  /// Every experiment that matched, in order.
+  std::vector<Hit> hits;
+  /// Who delays the request, and by how long.
+  std::optional<Hit> delayer;
+  Duration delay{};
+  /// Whose action applies. It may be the delayer too.
+  std::optional<Hit> actor;
+};
+
+/// Counts the request for each candidate that it matches, and picks the fault. It has no clock and does no I/O.
+Plan decide(std::span<LiveExperiment* const> candidates, Subject& subject, Clock::time_point now);
+
+}  // namespace mishap::faults

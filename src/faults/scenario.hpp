@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "faults/fault.hpp"
+#include "faults/match.hpp"
+#include "faults/trigger.hpp"
+
+namespace mishap::faults {
+
+struct Experiment {
+  std::string name;
+  Match match;
+  Trigger trigger;
+  Fault fault;
+};
+
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::vector<Experiment> experiments;
+};
+
+/// The form in which names are compared: "Flaky API" is "flaky-api".
+inline std::string slug(std::string_view name) {
+  std::string text = to_lower(trim(name));
+  std::ranges::replace(text, ' ', '-');
+  return text;
+}
+
+}  // namespace mishap::faults

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/handle.hpp"
+#include "base/json.hpp"
+#include "http/message.hpp"
+#include "http/url.hpp"
+
+namespace mishap::faults {
+
+constexpr size_t kMaxBodyForConditions = 16 * kMiB;
+
+/// What is known of the client behind a request. Finding out is slow, so it is asked only on need.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+  /// The names that its process goes by, the most telling first. Empty if it cannot be found.
+  virtual std::span<const std::string> app_names() = 0;
+};
+
+/// A request as conditions see it. Each derived fact is worked out once, when it is first asked for.
+class Subject : Pinned {
+ public:
+  /// `alias` is another address by which the client knows the origin: that of a forwarded port.
+  Subject(const http::Request& request, const http::Origin& origin, Peer& peer, const http::Origin* alias = nullptr);
+  ~Subject();
+
+  const http::Request& request() const { return request_; }
+  const http::Origin& origin() const { return origin_; }
+  const http::Origin* alias() const { return alias_; }
+  Peer& peer() const { return peer_; }
+  std::string url() const { return origin_.url() + request_.target; }
+  /// Percent-decoded.
+  std::string_view path() const { return path_; }
+  const std::vector<http::Parameter>& parameters();
+
+  /// Gives the whole body as it was sent, which the subject may go on pointing to.
+  Result<void> set_body(std::string_view wire);
+  /// Decoded. Nothing if it has not been read, or could not be.
+  std::optional<std::string_view> body() const { return body_; }
+  /// Null unless the body is JSON.
+  const Json* json();
+  /// The names of its GraphQL operations.
+  const std::vector<std::string>& operations();
+  /// The same for two requests with the same method, URL and body.
+  uint64_t call_identity() const;
+
+ private:
+  const http::Request& request_;
+  const http::Origin& origin_;
+  const http::Origin* alias_;
+  Peer& peer_;
+  std::string_view path_;
+  std::string decoded_path_;
+  std::optional<std::string_view> body_;
+  std::string decoded_body_;
+  std::optional<std::vector<http::Parameter>> parameters_;
+  std::optional<std::shared_ptr<const Json>> json_;
+  std::optional<std::vector<std::string>> operations_;
+};
+
+}  // namespace mishap::faults

@@ -1,0 +1,140 @@
+#include "http/events.hpp"
+
+namespace mishap::http {
+namespace {
+
+/// An event is a block of lines, at least one of them a data field, up to an empty line. Clients dispatch nothing
+/// for other blocks, such as comments that keep the connection alive.
+class ServerSentEvents final : public EventScanner {
+ public:
+  std::optional<size_t> next_end(std::string_view bytes) override {
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      const char c = bytes[i];
+      const bool after_cr = std::exchange(after_cr_, c == '\r');
+      if (c == '\n' && after_cr) {
+        if (std::exchange(lf_owed_, false)) return i + 1;
+        crlf_ = true;
+      } else if (std::exchange(lf_owed_, false)) {
+        after_cr_ = false;
+        return i;
+      } else if (c != '\r' && c != '\n') {
+        if (line_start_.size() < kDataField.size() && !is_byte_order_mark(c)) line_start_ += c;
+      } else if (end_line()) {
+        // In a stream with CRLF line ends, the event is whole only with its last LF.
+        lf_owed_ = c == '\r' && crlf_;
+        if (!lf_owed_) return i + 1;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr std::string_view kDataField = "data:";
+
+  bool is_byte_order_mark(char c) const { return first_line_ && std::string_view("\xef\xbb\xbf").contains(c); }
+
+  /// True if the line ends an event.
+  bool end_line() {
+    first_line_ = false;
+    if (line_start_.empty()) return std::exchange(has_data_, false);
+    has_data_ = has_data_ || line_start_ == kDataField || line_start_ == "data";
+    line_start_.clear();
+    return false;
+  }
+
+  std::string line_start_;
+  bool first_line_ = true;
+  bool has_data_ = false;
+  bool after_cr_ = false;
+  bool crlf_ = false;
+  bool lf_owed_ = false;
+};
+
+class JsonLines final : public EventScanner {
+ public:
+  std::optional<size_t> next_end(std::string_view bytes) override {
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      if (bytes[i] == '\n' && std::exchange(has_content_, false)) return i + 1;
+      has_content_ = has_content_ || !is_control(bytes[i]);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool has_content_ = false;
+};
+
+class Frames final : public EventScanner {
+ public:
+  using ReadHead = std::optional<Frame> (*)(std::string_view start);
+  Frames(ReadHead read_head, Farewell farewell) : read_head_(read_head), farewell_(std::move(farewell)) {}
+
+  std::optional<size_t> next_end(std::string_view bytes) override {
+    for (size_t at = 0; at < bytes.size();) {
+      if (frame_) {
+        const uint64_t step = std::min<uint64_t>(bytes.size() - at, frame_->size - seen_);
+        at += step;
+        seen_ += step;
+      } else {
+        head_ += bytes[at++];
+        seen_ = head_.size();
+        frame_ = read_head_(head_);
+      }
+      if (frame_ && seen_ >= frame_->size) {
+        const bool ends_event = frame_->ends_event;
+        head_.clear();
+        frame_.reset();
+        if (ends_event) return at;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Farewell farewell() const override { return farewell_; }
+
+ private:
+  ReadHead read_head_;
+  Farewell farewell_;
+  std::string head_;
+  std::optional<Frame> frame_;
+  uint64_t seen_ = 0;
+};
+
+std::optional<Frame> grpc_frame(std::string_view start) {
+  constexpr size_t kHeadSize = 5;
+  if (start.size() < kHeadSize) return std::nullopt;
+  const bool grpc_web_trailers = (start[0] & 0x80) != 0;
+  return Frame{.size = kHeadSize + read_big_endian(start.substr(1, 4)), .ends_event = !grpc_web_trailers};
+}
+
+}  // namespace
+
+std::optional<Frame> websocket_frame(std::string_view start) {
+  if (start.size() < 2) return std::nullopt;
+  const uint64_t short_length = start[1] & 0x7f;
+  const size_t length_bytes = short_length == 127 ? 8 : short_length == 126 ? 2 : 0;
+  if (start.size() < 2 + length_bytes) return std::nullopt;
+  const uint64_t length = length_bytes == 0 ? short_length : read_big_endian(start.substr(2, length_bytes));
+  const size_t mask_bytes = (start[1] & 0x80) != 0 ? 4 : 0;
+  const bool final_fragment = (start[0] & 0x80) != 0;
+  const bool control = (start[0] & 0x08) != 0;
+  return Frame{.size = 2 + length_bytes + mask_bytes + length, .ends_event = final_fragment && !control};
+}
+
+std::unique_ptr<EventScanner> EventScanner::for_response(const Response& response) {
+  if (response.switches_protocols()) {
+    if (!response.headers.has_token("upgrade", "websocket")) return nullptr;
+    return std::make_unique<Frames>(websocket_frame, Farewell{.bytes = "\x88\x02\x03\xe8"});  // Close, code 1000.
+  }
+  if (response.is_grpc()) {
+    Farewell farewell;
+    farewell.trailers.add("grpc-status", "0");
+    return std::make_unique<Frames>(grpc_frame, std::move(farewell));
+  }
+  const std::string type = response.media_type();
+  if (type == "text/event-stream") return std::make_unique<ServerSentEvents>();
+  if (type.ends_with("ndjson") || type.ends_with("jsonl")) return std::make_unique<JsonLines>();
+  return nullptr;
+}
+
+}  // namespace mishap::http

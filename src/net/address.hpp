@@ -1,0 +1,49 @@
+#pragma once
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include <optional>
+#include <string>
+
+namespace mishap::net {
+
+/// An IPv4 or IPv6 address with a port.
+class Address {
+ public:
+  Address(const sockaddr* address, socklen_t size);
+  /// Nothing unless `host` is a literal address.
+  static std::optional<Address> parse(const std::string& host, uint16_t port = 0);
+  static Address loopback(int family, uint16_t port);
+  static std::optional<Address> local_of(int socket);
+  static std::optional<Address> peer_of(int socket);
+
+  int family() const { return storage_.v4.sin_family; }
+  const sockaddr* data() const { return &storage_.any; }
+  socklen_t size() const { return family() == AF_INET ? sizeof storage_.v4 : sizeof storage_.v6; }
+  /// 4 or 16 bytes, in network order.
+  std::string_view bytes() const;
+  uint16_t port() const;
+  Address with_port(uint16_t port) const;
+  bool is_loopback() const;
+  /// Whether the first `bits` bits are those of `network`.
+  bool is_within(const Address& network, size_t bits) const;
+  /// `127.0.0.1`, `::1`.
+  std::string host() const;
+  /// `127.0.0.1:80`, `[::1]:80`.
+  std::string to_string() const;
+
+ private:
+  Address() = default;
+
+  union {
+    sockaddr_in6 v6;
+    sockaddr_in v4;
+    sockaddr any;
+  } storage_{};
+};
+
+/// Whether the name is `localhost`, one under it, or a loopback address.
+bool is_loopback_host(const std::string& host);
+
+}  // namespace mishap::net

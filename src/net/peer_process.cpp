@@ -1,0 +1,141 @@
+#include "net/peer_process.hpp"
+
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "base/handle.hpp"
+#include "base/text.hpp"
+#include "net/address.hpp"
+
+#ifdef __linux__
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#elif defined(__APPLE__)
+#include <libproc.h>
+#endif
+
+namespace mishap::net {
+namespace {
+
+namespace fs = std::filesystem;
+
+#ifdef __linux__
+
+/// Asks the kernel for the inode of the socket that goes from `client` to `server`. 0 if there is none.
+uint32_t socket_inode(const Address& client, const Address& server) {
+  struct {
+    nlmsghdr header;
+    inet_diag_req_v2 body;
+  } request{.header = {.nlmsg_len = sizeof request, .nlmsg_type = SOCK_DIAG_BY_FAMILY, .nlmsg_flags = NLM_F_REQUEST},
+            .body = {.sdiag_family = static_cast<uint8_t>(client.family()),
+                     .sdiag_protocol = IPPROTO_TCP,
+                     .idiag_states = ~0U,
+                     .id = {.idiag_sport = htons(client.port()),
+                            .idiag_dport = htons(server.port()),
+                            .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}}}};
+  client.bytes().copy(reinterpret_cast<char*>(request.body.id.idiag_src), sizeof request.body.id.idiag_src);
+  server.bytes().copy(reinterpret_cast<char*>(request.body.id.idiag_dst), sizeof request.body.id.idiag_dst);
+  struct {
+    nlmsghdr header;
+    inet_diag_msg body;
+  } reply{};
+  const Descriptor netlink(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+  const bool answered = ::send(netlink.get(), &request, sizeof request, 0) > 0 &&
+                        ::recv(netlink.get(), &reply, sizeof reply, MSG_DONTWAIT) > 0 &&
+                        reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+  return answered ? reply.body.idiag_inode : 0;
+}
+
+/// The numbered entries of a folder under /proc, highest first: the newest process or descriptor is the likeliest.
+std::vector<int> numbers_in(const fs::path& folder) {
+  std::vector<int> numbers;
+  const Handle<DIR, ::closedir> listing(::opendir(folder.c_str()));
+  while (const dirent* entry =
+             listing ? ::readdir(listing.get()) : nullptr) {  // NOLINT(concurrency-mt-unsafe): not shared.
+    if (const auto number = parse_number<int>(entry->d_name)) numbers.push_back(*number);
+  }
+  std::ranges::reverse(numbers);
+  return numbers;
+}
+
+fs::path folder_of(int pid) { return fs::path("/proc") / std::to_string(pid); }
+
+bool owns(int pid, const fs::path& link) {
+  const fs::path descriptors = folder_of(pid) / "fd";
+  return std::ranges::any_of(numbers_in(descriptors), [&](int fd) {
+    std::error_code ignored;
+    return fs::read_symlink(descriptors / std::to_string(fd), ignored) == link;
+  });
+}
+
+std::vector<std::string> find_names(const Address& client, const Address& server) {
+  const uint32_t inode = socket_inode(client, server);
+  if (inode == 0) return {};
+  const fs::path link = "socket:[" + std::to_string(inode) + "]";
+  thread_local int latest = 0;
+  if (latest == 0 || !owns(latest, link)) {
+    const std::vector<int> pids = numbers_in("/proc");
+    const auto owner = std::ranges::find_if(pids, [&](int pid) { return owns(pid, link); });
+    if (owner == pids.end()) return {};
+    latest = *owner;
+  }
+  const fs::path folder = folder_of(latest);
+  const std::string arguments = read_file(folder / "cmdline").value_or("");
+  std::error_code ignored;
+  return {arguments.substr(0, arguments.find('\0')), fs::read_symlink(folder / "exe", ignored),
+          std::string(trim(read_file(folder / "comm").value_or("")))};
+}
+
+#elif defined(__APPLE__)
+
+bool owns(pid_t pid, const Address& client, const Address& server) {
+  const int bytes = ::proc_pidinfo(pid, PROC_PIDLISTFDS, 0, nullptr, 0);
+  if (bytes <= 0) return false;
+  std::vector<proc_fdinfo> descriptors(static_cast<size_t>(bytes) / sizeof(proc_fdinfo));
+  ::proc_pidinfo(pid, PROC_PIDLISTFDS, 0, descriptors.data(), bytes);
+  return std::ranges::any_of(descriptors, [&](const proc_fdinfo& descriptor) {
+    socket_fdinfo info{};
+    if (descriptor.proc_fdtype != PROX_FDTYPE_SOCKET ||
+        ::proc_pidfdinfo(pid, descriptor.proc_fd, PROC_PIDFDSOCKETINFO, &info, sizeof info) <= 0) {
+      return false;
+    }
+    const auto& ports = info.psi.soi_proto.pri_tcp.tcpsi_ini;
+    return info.psi.soi_kind == SOCKINFO_TCP && ntohs(static_cast<uint16_t>(ports.insi_lport)) == client.port() &&
+           ntohs(static_cast<uint16_t>(ports.insi_fport)) == server.port();
+  });
+}
+
+std::vector<std::string> find_names(const Address& client, const Address& server) {
+  std::vector<pid_t> pids(static_cast<size_t>(std::max(::proc_listallpids(nullptr, 0), 0)));
+  ::proc_listallpids(pids.data(), static_cast<int>(pids.size() * sizeof(pid_t)));
+  const auto owner = std::ranges::find_if(pids, [&](pid_t pid) { return owns(pid, client, server); });
+  if (owner == pids.end()) return {};
+  std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
+  ::proc_pidpath(*owner, path.data(), path.size());
+  return {path.data()};
+}
+
+#else
+
+std::vector<std::string> find_names(const Address&, const Address&) { return {}; }
+
+#endif
+
+}  // namespace
+
+std::vector<std::string> peer_process_names(int socket) {
+  const auto client = Address::peer_of(socket);
+  const auto server = Address::local_of(socket);
+  std::vector<std::string> names;
+  if (!client || !server) return names;
+  for (const std::string& path : find_names(*client, *server)) {
+    std::string name = fs::path(path).filename();
+    if (!name.empty() && !contains(names, name)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace mishap::net

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/handle.hpp"
+
+namespace mishap::process {
+
+struct Exit {
+  /// -1 if a signal ended it.
+  int status = 0;
+  int signal = 0;
+};
+
+/// Runs one command as if mishap were not there: same terminal, process group, standard streams and limits.
+/// Make it first, on the main thread. From then on a signal cannot end mishap before it has cleaned up; one that
+/// comes while the command runs, or before, is passed to the command.
+class Child : Pinned {
+ public:
+  Child();
+
+  /// Fails with the reason if the command cannot be started.
+  Result<Exit> run(std::span<const std::string> command, const Environment& environment);
+
+ private:
+  sigset_t original_mask_{};
+};
+
+}  // namespace mishap::process

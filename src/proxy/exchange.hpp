@@ -1,0 +1,21 @@
+#pragma once
+
+#include "proxy/context.hpp"
+#include "stream/stream.hpp"
+
+namespace mishap::proxy {
+
+/// Where a request is going, and how it came.
+struct Passage {
+  std::shared_ptr<Site> site;
+  /// The address of a forwarded port, by which the client knows the origin.
+  std::shared_ptr<const http::Origin> alias;
+  ClientTraits client;
+  /// The client knows that it talks to a proxy, and can be told of an unreachable origin with a 502.
+  bool to_proxy = false;
+};
+
+/// One request from arrival to end, whatever its protocol: match, decide, apply.
+Task<> run_exchange(Context& context, stream::ClientStream& client, Passage passage, faults::Peer& peer);
+
+}  // namespace mishap::proxy

@@ -1,0 +1,20 @@
+#include "proxy/faults/faults.hpp"
+
+namespace mishap::proxy {
+
+Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing) {
+  const bool in_events = stall.unit == faults::Stall::Unit::Events;
+  std::optional<EventStream> events;
+  // Silence from the first byte needs no events to count.
+  if (in_events && stall.after > 0) {
+    auto stream = EventStream::of(delivery.head());
+    if (!stream) co_return co_await delivery.let_through(firing, stream.error());
+    events = std::move(*stream);
+  }
+  if (!co_await delivery.pass_until(events ? events->after(stall.after) : Mark{.count = stall.after}, firing))
+    co_return;
+  firing.fire("Stalled after " + counted(stall.after, in_events ? "event" : "byte"));
+  co_await delivery.client().departure();
+}
+
+}  // namespace mishap::proxy

@@ -1,0 +1,63 @@
+#include "proxy/firing.hpp"
+
+#include <fmt/format.h>
+
+namespace mishap::proxy {
+namespace {
+
+traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request) {
+  return {.time = std::chrono::system_clock::now(),
+          .request = std::move(request),
+          .experiment = hit.experiment->share(),
+          .match_number = hit.number,
+          .chosen = hit.verdict == faults::Hit::Verdict::Chosen};
+}
+
+}  // namespace
+
+Firing::Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request)
+    : journal_(journal), experiment_(*hit.experiment), event_(event_for(hit, std::move(request))) {
+  if (journal.watcher() != nullptr) journal.watcher()->on_chosen(event_);
+}
+
+void Firing::count() {
+  if (!std::exchange(event_.fired, true)) experiment_.count_fired();
+}
+
+void Firing::begin_with(std::string_view sentence) {
+  event_.detail.append(event_.detail.empty() ? "" : ". ").append(sentence);
+}
+
+void Firing::begin_delay(Duration delay) {
+  begin_with("Delayed " + format_duration(delay));
+  count();
+  if (experiment_.definition().fault.only_delays()) {
+    settled_ = true;
+    journal_.record(std::move(event_));
+  }
+}
+
+void Firing::fire(std::string what) {
+  if (std::exchange(settled_, true)) return;
+  const std::string before = std::exchange(event_.detail, std::move(what));
+  count();
+  if (!before.empty()) event_.detail = before + ". " + event_.result();
+  journal_.record(std::move(event_));
+}
+
+void Firing::let_through(std::string_view why) {
+  if (std::exchange(settled_, true)) return;
+  event_.detail = event_.fired ? fmt::format("{}, and no more ({})", event_.detail, why) : std::string(why);
+  journal_.record(std::move(event_));
+}
+
+void log_passed_over(traffic::Journal& journal, const faults::Hit& hit,
+                     std::shared_ptr<const traffic::RequestLine> request) {
+  traffic::Event event = event_for(hit, std::move(request));
+  event.detail = hit.verdict == faults::Hit::Verdict::EarlierFaultApplied ? "an earlier fault applied"
+                 : hit.verdict == faults::Hit::Verdict::Spared            ? "by chance"
+                                                                          : "not its turn";
+  journal.record(std::move(event));
+}
+
+}  // namespace mishap::proxy

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "faults/plan.hpp"
+#include "traffic/journal.hpp"
+
+namespace mishap::proxy {
+
+/// A fault that has been chosen for a request, until it is known whether it changed what the client got. It logs
+/// exactly one event, and counts as fired at most once. Call it before the client can see the effect: the run may end
+/// the moment that it does.
+class Firing : Pinned {
+ public:
+  Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request);
+  ~Firing() { let_through("the client left first"); }
+
+  /// The first of these two settles it; later calls do nothing.
+  void fire(std::string what = "");
+  void let_through(std::string_view why);
+
+  /// Counts as fired because of the wait. The event follows when the action beside the delay is settled.
+  void begin_delay(Duration delay);
+
+  /// Puts a sentence in front of what fire() will say.
+  void begin_with(std::string_view sentence);
+
+  bool settled() const { return settled_; }
+
+ private:
+  void count();
+
+  traffic::Journal& journal_;
+  faults::LiveExperiment& experiment_;
+  traffic::Event event_;
+  bool settled_ = false;
+};
+
+/// Logs a match whose fault was not chosen.
+void log_passed_over(traffic::Journal& journal, const faults::Hit& hit,
+                     std::shared_ptr<const traffic::RequestLine> request);
+
+}  // namespace mishap::proxy

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "proxy/exchange.hpp"
+
+namespace mishap::proxy {
+
+/// Works out where each request on one client connection is going, and starts its exchange.
+class Router final : public stream::Handler, faults::Peer, Pinned {
+ public:
+  /// Takes proxy requests, until it is told otherwise.
+  Router(Context& context, net::Connection& client) : context_(context), client_(client) {}
+
+  /// From now on, every request goes to this origin.
+  void enter_tunnel(const http::Origin& origin);
+  void forward_to(const Forward& forward);
+
+  Task<> handle(stream::ClientStream& client) override;
+
+ private:
+  std::span<const std::string> app_names() override;
+  /// Makes a proxy request into one for its origin.
+  Result<void> unwrap(http::Request& request);
+  void readdress(http::Request& request);
+
+  Context& context_;
+  net::Connection& client_;
+  Passage passage_{.to_proxy = true};
+  /// How the latest request named its server, so that the same need not be parsed again.
+  std::string latest_address_;
+  const Forward* forward_ = nullptr;
+  std::optional<std::vector<std::string>> app_names_;
+};
+
+}  // namespace mishap::proxy

@@ -1,0 +1,42 @@
+#include "proxy/settings.hpp"
+
+#include <fmt/format.h>
+
+#include "net/resolver.hpp"
+#include "net/socket.hpp"
+
+namespace mishap::proxy {
+
+Result<Forward> Forward::parse(std::string_view text) {
+  std::string_view url = text;
+  const std::string_view place = take_until(url, '=');
+  const http::UrlParts listen =
+      place.contains(':') ? http::split_url(place) : http::UrlParts{.host = "127.0.0.1", .port = place};
+  const auto port = parse_number<uint16_t>(listen.port);
+  if (!port || url.empty())
+    return fail(fmt::format("'{}' is not [HOST:]PORT=URL, such as 9000=https://api.example.com", text));
+  const auto addresses = net::resolve_now(http::normalize_host(listen.host));
+  if (!addresses) return fail(fmt::format("cannot listen on '{}': {}", listen.host, addresses.error()));
+
+  const http::UrlParts parts = http::split_url(url);
+  const auto origin = http::Origin::from(parts);
+  if (!origin || parts.scheme.empty()) return fail(fmt::format("'{}' is not an http:// or https:// URL", url));
+  const bool plain_path =
+      std::ranges::none_of(parts.target, [](char c) { return is_control(c) || c == ' ' || c == '?' || c == '#'; });
+  if (!parts.userinfo.empty() || !plain_path) return fail("the URL may have a path, but no login, query or fragment");
+  if (origin->port == *port && net::is_loopback_host(origin->host))
+    return fail(fmt::format("port {} would forward to itself", *port));
+  return Forward{.listen = addresses->front().with_port(*port),
+                 .origin = *origin,
+                 .host_field = origin->authority(),
+                 .path_prefix = std::string(parts.target.substr(0, parts.target.find_last_not_of('/') + 1))};
+}
+
+Listener Listener::open(const net::Address& address, std::optional<Forward> forward) {
+  auto socket = net::listen_on(address);
+  if (!socket) throw SetupError(socket.error());
+  const net::Address bound = net::Address::local_of(socket->get()).value_or(address);
+  return {.socket = std::move(*socket), .address = bound, .forward = std::move(forward)};
+}
+
+}  // namespace mishap::proxy

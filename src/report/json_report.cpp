@@ -1,0 +1,100 @@
+#include "report/json_report.hpp"
+
+#include <fmt/chrono.h>
+
+#include <nlohmann/json.hpp>
+
+#include "traffic/redact.hpp"
+
+namespace mishap::report {
+namespace {
+
+constexpr int kFormat = 1;
+/// A body is repeated in every event, so a large one is cut.
+constexpr size_t kLongestBody = 4 * kKiB;
+
+std::string rfc3339(std::chrono::system_clock::time_point time) {
+  const auto second = std::chrono::floor<std::chrono::seconds>(time);
+  return fmt::format("{:%FT%T}.{:09}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(second)),
+                     Duration(time - second).count());
+}
+
+Json faultkit_fault(const faults::Fault& fault) {
+  Json json{
+      {"HTTPStatus", 0}, {"ResponseHeaders", nullptr}, {"ResponseBody", ""}, {"StreamCutoffTokens", 0}, {"Errno", ""}};
+  if (const auto* respond = std::get_if<faults::Respond>(&fault.action)) {
+    json["HTTPStatus"] = respond->response.head.status;
+    for (const http::Field field : respond->written_headers) {
+      json["ResponseHeaders"][std::string(field.name)] =
+          traffic::is_secret_name(field.name) ? std::string(traffic::kRedacted) : traffic::redact(field.value);
+    }
+    if (respond->has_written_body)
+      json["ResponseBody"] = traffic::redact(shorten(respond->response.body, kLongestBody));
+  } else if (const auto* cutoff = std::get_if<faults::Cutoff>(&fault.action)) {
+    json["StreamCutoffTokens"] = cutoff->events;
+  }
+  return json;
+}
+
+Json events_of(const std::deque<traffic::Event>& events) {
+  Json list = Json::array();
+  for (const traffic::Event& event : events) {
+    const faults::Experiment& experiment = event.experiment->definition();
+    list.push_back({{"experiment", experiment.name},
+                    {"fault", faultkit_fault(experiment.fault)},
+                    {"fired", event.fired},
+                    {"timestamp", rfc3339(event.time)},
+                    {"host", event.request->origin().host},
+                    {"path", event.request->path()},
+                    {"scenario", event.experiment->scenario().definition().name},
+                    {"request", event.request->number()},
+                    {"match", event.match_number},
+                    {"method", event.request->method()},
+                    {"url", event.request->url()},
+                    {"result", event.result()}});
+  }
+  return list;
+}
+
+Json tunnels_by_host(const traffic::Observations& observed) {
+  std::map<std::string, uint64_t> counts;
+  for (const auto& [host_port, count] : observed.tunnels) counts[std::string(http::split_url(host_port).host)] += count;
+  return counts;
+}
+
+}  // namespace
+
+std::string json_report(const verdict::RunResult& result) {
+  std::vector<std::string_view> names;
+  names.reserve(result.scenarios.size());
+  for (const auto& scenario : result.scenarios) names.emplace_back(scenario->definition().name);
+  Json experiments = Json::array();
+  for (const faults::LiveExperiment* experiment : result.experiments()) {
+    experiments.push_back({{"scenario", experiment->scenario().definition().name},
+                           {"name", experiment->definition().name},
+                           {"matched", experiment->matched()},
+                           {"fired", experiment->fired()}});
+  }
+  Json problems = Json::array();
+  for (const auto& [message, count] : result.observed.problems)
+    problems.push_back({{"message", message}, {"count", count}});
+
+  const Json report{{"format", kFormat},
+                    {"scenario", fmt::format("{}", fmt::join(names, ", "))},
+                    {"target", result.command},
+                    {"duration_ns", result.outcome.duration.count()},
+                    {"target_exit", result.outcome.status},
+                    {"exit_code", static_cast<int>(result.exit_code())},
+                    {"seed", result.seed},
+                    {"requests", result.observed.requests},
+                    {"tunnels", tunnels_by_host(result.observed)},
+                    {"experiments", experiments},
+                    {"findings", Json::array()},
+                    {"problems", problems},
+                    {"events_dropped", result.observed.fired_dropped},
+                    {"events", events_of(result.observed.fired)},
+                    {"let_through", events_of(result.observed.let_through)}};
+  return dump_json(report, 2) + "\n";
+}
+
+}  // namespace mishap::report

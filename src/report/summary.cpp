@@ -1,0 +1,193 @@
+#include "report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "traffic/redact.hpp"
+
+namespace mishap::report {
+namespace {
+
+using faults::LiveExperiment;
+using traffic::Event;
+using verdict::ExitCode;
+using verdict::RunResult;
+
+constexpr size_t kMostLines = 5;
+constexpr size_t kMostIdleExperiments = 40;
+
+/// Anything that came from a request, a file or a command line goes through this.
+std::string shown(std::string_view text, size_t limit = 120) { return printable(shorten(text, limit)); }
+
+class Summary {
+ public:
+  Summary(const RunResult& result, const Style& style) : result_(result), style_(style) {
+    for (const auto* events : {&result.observed.fired, &result.observed.let_through}) {
+      for (const Event& event : *events) events_[event.experiment.get()].push_back(&event);
+    }
+  }
+
+  std::string write(std::string_view repeat) {
+    text_ = "\n";
+    line("{}", style_.bold("=== mishap summary ==="));
+    if (!result_.outcome.start_error) list_experiments();
+    list_problems();
+    row("command", fmt::format("{} ({})", shown(shell_join(result_.command)), outcome()));
+    row("traffic", traffic());
+    row("seed", std::to_string(result_.seed));
+    row("repeat", repeat);
+    row("verdict", verdict());
+    if (result_.exit_code() == ExitCode::NoFaultFired) advise();
+    return std::move(text_);
+  }
+
+ private:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    text_.append(fmt::format(format, std::forward<Args>(args)...)) += '\n';
+  }
+  void row(std::string_view label, std::string_view value) {
+    line("{} {}", style_.dim(fmt::format("{:<8}", label)), value);
+  }
+  void more(std::string_view value) { line("{:<8} {}", "", value); }
+
+  void list_experiments() {
+    size_t idle = 0;
+    for (const auto& scenario : result_.scenarios) {
+      line("{}", style_.bold(shown(scenario->definition().name)));
+      for (const LiveExperiment& experiment : scenario->experiments()) {
+        if (experiment.matched() > 0 || ++idle <= kMostIdleExperiments) describe(experiment);
+      }
+    }
+    if (idle > kMostIdleExperiments) line("  and {} more that matched nothing", idle - kMostIdleExperiments);
+  }
+
+  void describe(const LiveExperiment& experiment) {
+    const faults::Experiment& definition = experiment.definition();
+    const std::string fired = fmt::format("{} fired", experiment.fired());
+    line("  {} matched, {}: {} {}", experiment.matched(), experiment.fired() > 0 ? style_.yellow(fired) : fired,
+         shown(definition.name),
+         style_.dim(fmt::format("({}, on {})", definition.trigger.describe(),
+                                shown(traffic::redact(definition.match.describe())))));
+    // Like events are one line, in the order in which they first came.
+    std::vector<std::pair<std::string, size_t>> lines;
+    size_t others = 0;
+    size_t fired_listed = 0;
+    for (const Event* event : events_[&experiment]) {
+      fired_listed += event->fired ? 1 : 0;
+      const std::string text = fmt::format("{}: {}", shown(event->request->describe()), shown(event->result()));
+      const auto same = std::ranges::find(lines, text, &decltype(lines)::value_type::first);
+      if (same != lines.end()) {
+        ++same->second;
+      } else if (lines.size() < kMostLines) {
+        lines.emplace_back(text, 1);
+      } else if (event->fired) {
+        ++others;
+      }
+    }
+    for (const auto& [text, count] : lines) line("    {:>3}x {}", count, text);
+    others += experiment.fired() - fired_listed;
+    if (others > 0) line("         and {} more", others);
+  }
+
+  void list_problems() {
+    size_t listed = 0;
+    for (const auto& [problem, count] : result_.observed.problems) {
+      if (++listed > kMostLines) break;
+      row("problem", shown(problem, 400) + (count > 1 ? fmt::format(" ({} times)", count) : ""));
+    }
+    if (listed > kMostLines) more(fmt::format("and {} more", result_.observed.problems.size() - kMostLines));
+    for (const std::string& error : result_.errors) row("error", shown(error, 400));
+  }
+
+  std::string outcome() const {
+    const verdict::CommandOutcome& outcome = result_.outcome;
+    if (outcome.start_error) return "not started";
+    const std::string ending = outcome.signal == 0 ? fmt::format("exit status {}", outcome.status)
+                                                   : fmt::format("ended by signal {}", outcome.signal);
+    return fmt::format("{} after {}", ending, format_duration(outcome.duration));
+  }
+
+  std::string traffic() const {
+    uint64_t tunnels = 0;
+    for (const auto& [host, count] : result_.observed.tunnels) tunnels += count;
+    return counted(result_.observed.requests, "request") +
+           (tunnels > 0 ? ", " + counted(tunnels, "undecrypted tunnel") : "");
+  }
+
+  std::string verdict() const {
+    const std::string code = fmt::format("(exit {})", static_cast<int>(result_.exit_code()));
+    const std::string faults = counted(result_.fired(), "fault");
+    switch (result_.exit_code()) {
+      case ExitCode::Passed:
+        return fmt::format("{} {}: the command passed {}", style_.green("PASS"), code,
+                           result_.scenarios.empty() ? "and no experiment was loaded" : "under " + faults);
+      case ExitCode::CommandFailed:
+        return fmt::format("{} {}: the command failed {}", style_.red("FAIL"), code,
+                           result_.fired() == 0 ? "though no fault fired" : "under " + faults);
+      case ExitCode::NoFaultFired:
+        return fmt::format("{} {}: the command passed, but no fault fired", style_.yellow("UNTESTED"), code);
+      default:
+        return fmt::format(
+            "{} {}: {}", style_.red("ERROR"), code,
+            result_.outcome.start_error
+                ? fmt::format("cannot start {}: {}", shown(result_.command.front()), *result_.outcome.start_error)
+                : "mishap could not finish its job");
+    }
+  }
+
+  void advise() {
+    switch (result_.silence()) {
+      case RunResult::Silence::NothingArrived:
+        row("why", "nothing reached the proxy");
+        row("try", "check that the command makes requests, and that its client follows HTTP_PROXY and HTTPS_PROXY.");
+        more("Node before 24, aiohttp without trust_env and Go calling localhost do not:");
+        more("add --forward 9000=https://the.origin and point the client at http://127.0.0.1:9000");
+        break;
+      case RunResult::Silence::NothingMatched:
+        row("why", "nothing matched");
+        list_nearest();
+        row("try", "compare these with --url or the file's match; a path matches whole, so end a prefix with *");
+        break;
+      case RunResult::Silence::NeverTriggered:
+        advise_on_triggers();
+        break;
+    }
+  }
+
+  void list_nearest() {
+    std::string_view label = "nearest";
+    for (const traffic::RequestLine* request : result_.nearest_requests(kMostLines))
+      row(std::exchange(label, ""), shown(request->describe()));
+    label = "tunnels";
+    size_t listed = 0;
+    for (const auto& [host, count] : result_.observed.tunnels) {
+      if (++listed <= 2 * kMostLines)
+        row(std::exchange(label, ""), fmt::format("{} ({}, not decrypted)", shown(host), counted(count, "connection")));
+    }
+  }
+
+  void advise_on_triggers() {
+    if (std::ranges::any_of(result_.observed.let_through, &Event::chosen)) {
+      row("why", "requests matched, but the fault had nothing to do; the lines above say why");
+      row("try", "aim it at responses that it can change, or choose another fault");
+    } else {
+      row("why", "requests matched, but the trigger never fired");
+      row("try", "--when always, or make more requests");
+    }
+  }
+
+  const RunResult& result_;
+  const Style& style_;
+  std::unordered_map<const LiveExperiment*, std::vector<const Event*>> events_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string summarize(const RunResult& result, std::string_view repeat, const Style& style) {
+  return Summary(result, style).write(repeat);
+}
+
+}  // namespace mishap::report

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/environment.hpp"
+#include "net/address.hpp"
+
+namespace mishap::proxy {
+struct Shared;
+}
+
+namespace mishap::runner {
+
+/// The flags that say where the proxy listens, dials and decrypts, as they were typed.
+struct NetworkFlags {
+  std::vector<std::string> forward;
+  std::vector<std::string> connect_to;
+  std::vector<std::string> upstream_ca;
+  std::vector<std::string> no_decrypt;
+};
+
+/// Fills in the proxy's listeners, its own first, and its routes and roots. Throws a UsageError or a SetupError.
+void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address, const Environment& inherited,
+                    proxy::Shared& shared);
+
+}  // namespace mishap::runner

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/selection.hpp"
+#include "runner/network_flags.hpp"
+#include "verdict/run_result.hpp"
+
+namespace mishap::runner {
+
+struct RunOptions {
+  config::Selection selection;
+  NetworkFlags network;
+  uint64_t seed = 0;
+  std::vector<std::string> command;
+  traffic::Watcher* watcher = nullptr;
+};
+
+/// Runs one command under faults, and leaves nothing behind. Before the command starts it may throw a UsageError or a
+/// SetupError.
+verdict::RunResult run(const RunOptions& options, const Environment& inherited);
+
+}  // namespace mishap::runner

@@ -1,0 +1,26 @@
+#include "traffic/event.hpp"
+
+#include <fmt/format.h>
+
+#include "traffic/redact.hpp"
+
+namespace mishap::traffic {
+
+constexpr size_t kLongestTarget = 2 * kKiB;
+
+RequestLine::RequestLine(uint64_t number, const faults::Subject& subject)
+    : number_(number),
+      method_(shorten(subject.request().method, 32)),
+      origin_(subject.origin()),
+      target_(shorten(subject.request().target, kLongestTarget)) {}
+
+std::string RequestLine::path() const { return redact(http::percent_decode(http::path_of(target_))); }
+
+std::string RequestLine::url() const { return origin_.url() + redact(target_); }
+
+std::string Event::result() const {
+  if (!fired) return fmt::format("Let through ({})", detail);
+  return detail.empty() ? "Answered " + faults::describe(experiment->definition().fault.action) : detail;
+}
+
+}  // namespace mishap::traffic

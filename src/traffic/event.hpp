@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "faults/live.hpp"
+
+namespace mishap::traffic {
+
+/// What the log keeps of a request. It is raw: the accessors redact.
+class RequestLine {
+ public:
+  RequestLine(uint64_t number, const faults::Subject& subject);
+
+  uint64_t number() const { return number_; }
+  const std::string& method() const { return method_; }
+  const http::Origin& origin() const { return origin_; }
+  std::string path() const;
+  std::string url() const;
+  /// "GET https://example.com/a"
+  std::string describe() const { return method_ + " " + url(); }
+
+ private:
+  uint64_t number_;
+  std::string method_;
+  http::Origin origin_;
+  std::string target_;
+};
+
+/// What became of one experiment's match of one request.
+struct Event {
+  std::chrono::system_clock::time_point time;
+  std::shared_ptr<const RequestLine> request;
+  std::shared_ptr<const faults::LiveExperiment> experiment;
+  uint64_t match_number = 0;
+  /// The trigger picked this request, and no earlier fault had taken it.
+  bool chosen = false;
+  bool fired = false;
+  /// What was done, or why it was let through. A fault whose definition says it all leaves this empty.
+  std::string detail;
+
+  /// "Answered 503", "Let through (the response has no body)".
+  std::string result() const;
+};
+
+}  // namespace mishap::traffic

@@ -1,0 +1,58 @@
+#include "traffic/journal.hpp"
+
+#include "base/hash.hpp"
+
+namespace mishap::traffic {
+namespace {
+
+constexpr size_t kMostDistinct = 1000;
+
+void tally(std::map<std::string, uint64_t>& counts, const std::string& key, const char* overflow_key) {
+  ++counts[counts.size() < kMostDistinct || counts.contains(key) ? key : overflow_key];
+}
+
+}  // namespace
+
+void Journal::note_request(uint64_t number, const faults::Subject& subject, bool matched) {
+  if (!sampling_unmatched_.load(std::memory_order_relaxed)) return;
+  const std::hash<std::string_view> hash;
+  const uint64_t key = mix(mix(hash(subject.path()), hash(subject.origin().host)),
+                           hash(subject.request().method) + subject.origin().port);
+  const std::scoped_lock lock(mutex_);
+  if (matched || unmatched_keys_.size() == kMostDistinct) {
+    sampling_unmatched_ = false;
+  } else if (unmatched_keys_.insert(key).second) {
+    seen_.unmatched.emplace_back(number, subject);
+  }
+}
+
+void Journal::record(Event event) {
+  if (watcher_ != nullptr) watcher_->on_event(event);
+  const std::scoped_lock lock(mutex_);
+  std::deque<Event>& events = event.fired ? seen_.fired : seen_.let_through;
+  if (events.size() == kEventsKept) {
+    events.pop_front();
+    if (event.fired) ++seen_.fired_dropped;
+  }
+  events.push_back(std::move(event));
+}
+
+void Journal::count_tunnel(const http::Origin& origin) {
+  const std::scoped_lock lock(mutex_);
+  tally(seen_.tunnels, origin.host_port(), "(others)");
+}
+
+void Journal::note_problem(const std::string& problem) {
+  if (watcher_ != nullptr) watcher_->on_problem(problem);
+  const std::scoped_lock lock(mutex_);
+  tally(seen_.problems, problem, "other problems, too many to list");
+}
+
+Observations Journal::observations() const {
+  const std::scoped_lock lock(mutex_);
+  Observations copy = seen_;
+  copy.requests = requests_;
+  return copy;
+}
+
+}  // namespace mishap::traffic

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <unordered_set>
+#include <vector>
+
+#include "traffic/event.hpp"
+
+namespace mishap::traffic {
+
+/// Everything that the proxy has to tell. Each list is bounded; the counts are exact.
+struct Observations {
+  uint64_t requests = 0;
+  /// The latest events of each kind, oldest first.
+  std::deque<Event> fired;
+  std::deque<Event> let_through;
+  uint64_t fired_dropped = 0;
+  /// Undecrypted connections, by `host:port`.
+  std::map<std::string, uint64_t> tunnels;
+  /// What went wrong besides the faults, and how often.
+  std::map<std::string, uint64_t> problems;
+  /// Distinct requests from before the first match, to explain a run in which there was none.
+  std::vector<RequestLine> unmatched;
+};
+
+/// Is told of things as they happen, on the worker's thread.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+  /// A fault has been chosen for a request; its event may come much later.
+  virtual void on_chosen(const Event& event) = 0;
+  virtual void on_event(const Event& event) = 0;
+  virtual void on_problem(std::string_view problem) = 0;
+};
+
+/// Where workers note what they see. Safe to share between threads.
+class Journal : Pinned {
+ public:
+  static constexpr size_t kEventsKept = 2000;
+
+  explicit Journal(Watcher* watcher = nullptr) : watcher_(watcher) {}
+  Watcher* watcher() const { return watcher_; }
+
+  /// Returns the request's number, from 1.
+  uint64_t count_request() { return requests_.fetch_add(1, std::memory_order_relaxed) + 1; }
+  void note_request(uint64_t number, const faults::Subject& subject, bool matched);
+  void record(Event event);
+  void count_tunnel(const http::Origin& origin);
+  void note_problem(const std::string& problem);
+
+  Observations observations() const;
+
+ private:
+  Watcher* watcher_;
+  std::atomic<uint64_t> requests_ = 0;
+  std::atomic<bool> sampling_unmatched_ = true;
+  mutable std::mutex mutex_;
+  Observations seen_;
+  std::unordered_set<uint64_t> unmatched_keys_;
+};
+
+}  // namespace mishap::traffic

@@ -1,0 +1,122 @@
+#include "traffic/redact.hpp"
+
+#include "base/text.hpp"
+#include "http/url.hpp"
+
+namespace mishap::traffic {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+
+bool in_name(char c) { return is_letter(c) || is_digit(c) || std::string_view("_-.%[]").contains(c); }
+
+/// Where a credential lies, counted from the end of the name that announces it.
+struct Extent {
+  size_t start = 0;
+  size_t end = 0;
+};
+
+Extent until_any(std::string_view text, size_t start, std::string_view stops) {
+  start = std::min(start, text.size());
+  return {.start = start, .end = std::min(text.size(), text.find_first_of(stops, start))};
+}
+
+/// A value that may be in quotes, which may themselves be escaped, as in JSON inside a shell string.
+Extent value_at(std::string_view text, size_t start, std::string_view stops) {
+  const std::string_view rest = text.substr(std::min(start, text.size()));
+  for (const std::string_view quote : {"\\\"", "\"", "'"}) {
+    if (!rest.starts_with(quote)) continue;
+    size_t end = quote.size();
+    while (end < rest.size() && !rest.substr(end).starts_with(quote)) end += rest[end] == '\\' ? 2 : 1;
+    return {.start = start + quote.size(), .end = start + std::min(end, rest.size())};
+  }
+  return until_any(text, start, stops);
+}
+
+/// curl's -u and its relatives take user:password.
+bool takes_login(std::string_view flag) {
+  return flag == "-u" || flag == "-U" || flag == "--user" || flag == "--proxy-user";
+}
+
+bool takes_secret(std::string_view flag) {
+  return flag == "--oauth2-bearer" || (flag.starts_with("--") && is_secret_name(flag.substr(2)));
+}
+
+Extent password_in_login(std::string_view text, Extent login) {
+  const size_t colon = text.substr(0, login.end).find(':', login.start);
+  return colon == kNone ? Extent{} : Extent{.start = colon + 1, .end = login.end};
+}
+
+/// `rest` is the text that follows `name`.
+Extent secret_after(std::string_view name, std::string_view rest) {
+  if (rest.starts_with("://")) {
+    const std::string_view authority = rest.substr(0, until_any(rest, 3, "/? \n").end);
+    const size_t at = authority.rfind('@');
+    if (at == kNone) return {};
+    // A login with no password is a token.
+    return authority.substr(3, at - 3).contains(':') ? password_in_login(rest, {.start = 3, .end = at})
+                                                     : Extent{.start = 3, .end = at};
+  }
+  const bool assigned = rest.starts_with('=');
+  const bool argument = rest.starts_with(' ') && !rest.starts_with(" -");
+  if (takes_login(name) && (assigned || argument)) return password_in_login(rest, value_at(rest, 1, " \n"));
+  if (takes_secret(name) && (assigned || argument)) return value_at(rest, 1, " \n");
+  if (name == "Bearer" && argument) return until_any(rest, 1, " \"'\n");
+  const size_t colon = rest.find_first_not_of("\\\"' ");
+  const bool labelled = colon != kNone && rest[colon] == ':';
+  if ((!assigned && !labelled) || !is_secret_name(name)) return {};
+  if (assigned) return value_at(rest, 1, "& \"'\n");
+  const bool json = colon > 0;
+  return value_at(rest, rest.find_first_not_of(' ', colon + 1), json ? ",}]{[\n" : "\"'\r\n");
+}
+
+}  // namespace
+
+bool is_secret_name(std::string_view name) {
+  std::string letters = to_lower(http::percent_decode(name));
+  std::erase_if(letters, [](char c) { return !is_letter(c); });
+  constexpr auto kWhole = std::to_array<std::string_view>({"key", "sig", "auth", "pass", "pwd", "jwt", "sessionid"});
+  constexpr auto kEndings =
+      std::to_array<std::string_view>({"authorization", "cookie", "password", "passwd", "passphrase", "secret", "token",
+                                       "apikey", "accesskey", "secretkey", "privatekey", "subscriptionkey", "signature",
+                                       "credential", "credentials", "assertion", "proxyauth"});
+  return contains(kWhole, letters) ||
+         std::ranges::any_of(kEndings, [&](auto ending) { return letters.ends_with(ending); });
+}
+
+std::string redact(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const std::string_view name(text.begin(), std::max(text.begin() + 1, std::ranges::find_if_not(text, in_name)));
+    out += name;
+    text.remove_prefix(name.size());
+    if (!in_name(name[0])) continue;
+    if (const Extent secret = secret_after(name, text); secret.start < secret.end) {
+      out.append(text.substr(0, secret.start)).append(kRedacted);
+      text.remove_prefix(secret.end);
+    }
+  }
+  return out;
+}
+
+std::vector<std::string> redact_command(std::span<const std::string> words) {
+  std::vector<std::string> out;
+  std::string_view flag;
+  for (const std::string& word : words) {
+    const size_t colon = word.find(':');
+    const bool attached_login = takes_login(word.substr(0, 2)) && word.size() > 2;
+    if (takes_secret(flag) && !word.starts_with('-')) {
+      out.emplace_back(kRedacted);
+    } else if ((takes_login(flag) || attached_login) && colon != kNone && !word.contains("://")) {
+      out.push_back(word.substr(0, colon + 1).append(kRedacted));
+    } else if (flag == "-b" && word.contains('=')) {  // curl's cookies.
+      out.emplace_back(kRedacted);
+    } else {
+      out.push_back(redact(word));
+    }
+    flag = word;
+  }
+  return out;
+}
+
+}  // namespace mishap::traffic
