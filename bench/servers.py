@@ -164,7 +164,7 @@ def nghttpx(origin: Origin, route: str) -> Iterator[Proxy]:
     """It takes one backend, so each route needs its own process."""
     port = free_port()
     backend = {"plain": f"{origin.plain}", "h2c": f"{origin.h2c};;proto=h2", "tls-h2": f"{origin.tls};;proto=h2;tls;sni={HOST}"}
-    command: list[object] = ["nghttpx", "--conf=/dev/null", "--single-process", "--single-thread", "--log-level=ERROR", "--no-ocsp"]
+    command: list[object] = ["nghttpx", f"--conf={origin.folder}/none", "--single-process", "--single-thread", "--log-level=ERROR", "--no-ocsp"]
     command += ["--no-via", f"--cacert={origin.certificate}", f"--tls13-ciphers={TLS13}", "--backend-connections-per-host=1000"]
     command += [f"-f127.0.0.1,{port}" + ("" if route == "tls-h2" else ";no-tls"), f"-b127.0.0.1,{backend[route]}"]
     with running(pinned(PROXY_CPU, [*command, origin.key, origin.certificate]), port) as pid:

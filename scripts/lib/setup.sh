@@ -50,3 +50,20 @@ build() {
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
   cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
 }
+
+# Puts Node 24 first on PATH for the tests, and installs the npm packages that they use.
+set_up_node() {
+  local own=$PWD/build/node
+  if ! node -e 'process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)' 2>/dev/null; then
+    if [[ ! -x $own/bin/node ]] && command -v micromamba >/dev/null; then
+      micromamba create --yes --quiet --prefix "$own" --channel conda-forge nodejs=24 >&2
+    fi
+    if [[ ! -x $own/bin/node ]]; then
+      echo "Node 24 was not found, nor micromamba to fetch it with; the tests that need it will be skipped." >&2
+      return
+    fi
+    export PATH=$own/bin:$PATH
+  fi
+  [[ tests/e2e/node_modules/.package-lock.json -nt tests/e2e/package-lock.json ]] ||
+    npm ci --prefix tests/e2e --no-audit --no-fund --ignore-scripts >&2
+}

@@ -14,8 +14,7 @@ using stream::Failure;
 
 class ServerStream final : public stream::ClientStream {
  public:
-  explicit ServerStream(net::Connection& connection)
-      : connection_(connection), reader_(connection), writer_(connection) {}
+  ServerStream(net::Connection& connection, stream::Handler& handler) : connection_(connection), handler_(handler), reader_(connection), writer_(connection) {}
 
   /// False if there is none, in which case the connection has been dealt with.
   Task<bool> read_request();
@@ -33,8 +32,13 @@ class ServerStream final : public stream::ClientStream {
  private:
   std::optional<http::Response> adapt(const http::Response& head) const;
   void write(const http::Response& head);
+  Task<> turn_away(int status, std::string why) {
+ handler_.on_refused(why);
+ return refuse(connection_, status, std::move(why));
+}
 
   net::Connection& connection_;
+  stream::Handler& handler_;
   http::Request request_;
   BodyReader reader_;
   BodyWriter writer_;
@@ -49,23 +53,23 @@ Task<bool> ServerStream::read_request() {
   std::optional<size_t> size = scanner.find_end(connection_.input());
   while (!size && connection_.input().size() <= http::kMaxHeadSize) {
     if (judge_start(connection_.input()) == Likeness::NotRequest) {
-      co_await refuse(connection_, 400, "this is not an HTTP/1 request");
+      co_await turn_away(400, "this is not an HTTP/1 request");
       co_return false;
     }
     if (connection_.end() != End::NotYet) {
-      co_await refuse(connection_, 400, "the request's head is incomplete");
+      co_await turn_away(400, "the request's head is incomplete");
       co_return false;
     }
     co_await connection_.more_input();
     size = scanner.find_end(connection_.input());
   }
   if (!size || *size > http::kMaxHeadSize) {
-    co_await refuse(connection_, 431,
+    co_await turn_away(431,
                     "the request's head is larger than the limit of " + format_size(http::kMaxHeadSize));
     co_return false;
   }
   if (const auto parsed = parse_request(connection_.input().substr(0, *size), request_); !parsed) {
-    co_await refuse(connection_, 400, "malformed request: " + parsed.error());
+    co_await turn_away(400, "malformed request: " + parsed.error());
     co_return false;
   }
   connection_.consume(*size);
@@ -132,7 +136,7 @@ Task<bool> ServerStream::conclude() {
     }
     co_await connection_.close();
   } else if (reader_.malformed() && !head_sent_) {
-    co_await refuse(connection_, 400, "malformed request: bad chunk");
+    co_await turn_away(400, "malformed request: bad chunk");
   } else if ((failure_ && failure_->kind == Failure::Kind::Reset) ||
              (writer_.framing() == Framing::UntilClose && !upgraded_)) {
     // Where only the close marks the end of the body, an ordinary close would look like success.
@@ -145,7 +149,7 @@ Task<bool> ServerStream::conclude() {
 
 /// A function of its own, so that an idle connection does not hold its frame.
 Task<bool> serve_one(net::Connection& connection, stream::Handler& handler, std::optional<std::string>& tunnel) {
-  ServerStream stream(connection);
+  ServerStream stream(connection, handler);
   if (!co_await stream.read_request()) co_return false;
   if (stream.request().method == "CONNECT") {
     tunnel = stream.request().target;

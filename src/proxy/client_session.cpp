@@ -39,6 +39,10 @@ class ClientSession : Pinned {
   Task<Dialer::Dialled> dial(http::Origin origin);
   Task<> relay(const http::Origin& origin, std::unique_ptr<net::Connection> dialled, bool announced);
   Task<> client_reset();
+  Task<> turn_away(std::string why) {
+ router_.on_refused(why);
+ return http1::refuse(client_, 400, std::move(why));
+}
 
   Context& context_;
   net::Connection client_;
@@ -52,7 +56,7 @@ Task<> ClientSession::serve_proxy() {
   if (!target) co_return;
   const http::UrlParts parts = http::split_url(*target);
   auto origin = parts.port.empty() || parts.authority != *target ? std::nullopt : http::Origin::from(parts);
-  if (!origin) co_return co_await http1::refuse(client_, 400, "CONNECT takes host:port");
+  if (!origin) co_return co_await turn_away("CONNECT takes host:port");
   co_await serve_tunnel(std::move(*origin));
 }
 
@@ -69,7 +73,7 @@ Task<> ClientSession::serve_forward(const Forward& forward) {
 Task<> ClientSession::serve_http(Protocol protocol) {
   if (protocol == Protocol::Http2) co_return co_await http2::serve(client_, router_);
   if (co_await http1::serve(client_, router_))
-    co_await http1::refuse(client_, 400, "CONNECT works only on the proxy's own port");
+    co_await turn_away("CONNECT works only on the proxy's own port");
 }
 
 bool ClientSession::should_decrypt(const http::Origin& origin) const {

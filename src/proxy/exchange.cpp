@@ -58,6 +58,7 @@ class Exchange : Pinned {
   const faults::Fault* fault_ = nullptr;
   std::optional<Firing> firing_;
   StaleRequest stale_;
+  bool answering_ = false;
   bool upgraded_ = false;
 };
 
@@ -146,6 +147,7 @@ Task<> Exchange::answer_for_origin() {
 Task<> Exchange::forward() {
   auto head = co_await origin_.fetch_head(/*with_hints=*/true);
   if (!head) co_return co_await pass_on(head.error());
+  answering_ = true;
   std::optional<Keeper> keeper;
   if (!stale_.wanting.empty())
     keeper.emplace(stale_, *head, origin_.response_body(), budget_, firing_ ? &*firing_ : nullptr);
@@ -177,7 +179,8 @@ Task<> Exchange::watch_client() {
   }
   // With no fault pending, the origin can decide what the FIN means, as it would without mishap.
   const bool pending = firing_ && !firing_->settled();
-  if (!upgraded_ && Clock::now() - arrival > kHalfCloseWindow && (pending || !origin_.can_half_close())) co_return;
+  const bool gave_up = Clock::now() - arrival > kHalfCloseWindow || (answering_ && !origin_.can_half_close());
+  if (!upgraded_ && gave_up && (pending || !origin_.can_half_close())) co_return;
   origin_.half_close();
   co_await async::forever();
 }

@@ -6,11 +6,6 @@
 namespace mishap::proxy {
 namespace {
 
-Task<> turn_away(stream::ClientStream& client, std::string why) {
-  client.end_after_response();
-  co_await stream::send_whole(http::WholeResponse::explanation(400, why), client);
-}
-
 /// After this upgrade the connection's later requests could be neither counted nor broken. Servers may ignore the
 /// offer, so clients cope with its absence.
 void decline_h2c_upgrade(http::Headers& headers) {
@@ -43,6 +38,14 @@ Task<> Router::handle(stream::ClientStream& client) {
   passage.client.tls = client_.tls() != nullptr;
   passage_.client.fresh = false;
   return run_exchange(context_, client, std::move(passage), *this);
+}
+
+void Router::on_refused(std::string_view why) { context_.shared.journal.note_problem("refused a request: " + std::string(why)); }
+
+Task<> Router::turn_away(stream::ClientStream& client, std::string why) {
+  on_refused(why);
+  client.end_after_response();
+  co_await stream::send_whole(http::WholeResponse::explanation(400, why), client);
 }
 
 Result<void> Router::unwrap(http::Request& request) {

@@ -15,11 +15,13 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
   void forward_to(const Forward& forward);
 
   Task<> handle(stream::ClientStream& client) override;
+  void on_refused(std::string_view why) override;
 
  private:
   std::span<const std::string> app_names() override;
   /// Makes a proxy request into one for its origin.
   Result<void> unwrap(http::Request& request);
+  Task<> turn_away(stream::ClientStream& client, std::string why);
   void readdress(http::Request& request);
 
   Context& context_;

@@ -113,6 +113,8 @@ class Handler {
   virtual ~Handler() = default;
   /// Answers or aborts the stream, unless the client leaves first.
   virtual Task<> handle(ClientStream& client) = 0;
+  /// Is told of a request that was too malformed to handle.
+  virtual void on_refused(std::string_view why) = 0;
 };
 
 }  // namespace mishap::stream
