@@ -14,7 +14,10 @@ from servers import HOST, Origin, Proxy
 
 
 def start_up(build: Path, origin: Origin) -> tuple[str, str]:
-    commands = [[str(build / "mishap"), "run", "--scenario", "flaky-api", "--url", "*", "--", "true"], ["curl", "--version"]]
+    commands = [
+        [str(build / "mishap"), "run", "--scenario", "flaky-api", "--url", "*", "--", "true"],
+        ["curl", "--version"],
+    ]
     times: list[list[float]] = [[], []]
     for _ in range(200):
         for command, samples in zip(commands, times):
@@ -40,7 +43,11 @@ def idle_connection(build: Path, origin: Origin, route: str) -> str:
     with servers.mishap(build / "mishap", origin) as proxy:
         clients, readings = [], []
         for _ in range(batches + 1):
-            clients.append(subprocess.Popen(cpu.load_command(build, origin, proxy, case), stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+            clients.append(
+                subprocess.Popen(
+                    cpu.load_command(build, origin, proxy, case), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                )
+            )
             assert clients[-1].stdout and clients[-1].stdout.readline() == b"holding\n"
             readings.append(proxy.memory_kib())
         for client in clients:
@@ -83,7 +90,9 @@ def events(build: Path, origin: Origin) -> tuple[str, str]:
         with servers.mishap(build / "mishap", origin) as ours, servers.haproxy(origin) as theirs:
             direct = Proxy("direct", 0, origin.ports(), origin.certificate)
             figures = cpu.take_turns([ours, theirs, direct], lambda proxy: event_delay(listener, proxy.ports["events"]))
-    return f"{figures['mishap'] - figures['direct']:.1f} µs", f"HAProxy's: {figures['HAProxy'] - figures['direct']:.1f} µs"
+    added = {name: [a - b for a, b in zip(figures[name], figures["direct"])] for name in ("mishap", "HAProxy")}
+    ratio = cpu.median_ratio(added["mishap"], added["HAProxy"])
+    return f"{statistics.median(added['mishap']):.1f} µs, {ratio:.2f}x HAProxy", "1x"
 
 
 MEASURES: dict[str, Callable[[Path, Origin], tuple[str, str]]] = {

@@ -84,7 +84,9 @@ class Proxy:
 
     def cpu_seconds(self) -> float:
         """User and system time of all its threads, from the scheduler's own nanosecond count."""
-        return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
+        return (
+            sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
+        )
 
     def memory_kib(self, figure: str = "VmRSS") -> int:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
@@ -103,7 +105,9 @@ def nginx(folder: Path) -> Iterator[Origin]:
     for name, size in {"1k": 2**10, "64k": 2**16, "1m": 2**20, "1g": 2**30}.items():
         with open(folder / name, "wb") as file:
             file.truncate(size)
-    temporary = "".join(f"{kind}_temp_path {folder}/tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    temporary = "".join(
+        f"{kind}_temp_path {folder}/tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
     (folder / "nginx.conf").write_text(
         f"""
         daemon off; master_process off; pid {folder}/nginx.pid; error_log {folder}/nginx.log;
@@ -154,6 +158,8 @@ def haproxy(origin: Origin) -> Iterator[Proxy]:
         http-request return status 503 content-type application/json string '{body}' if {{ path /fail }}
         server origin 127.0.0.1:{server}
         """
+        # Without it, HAProxy corks each event for 200 ms.
+        text += "option http-no-delay\n" if name == "events" else ""
     (origin.folder / "haproxy.cfg").write_text(text.rstrip(" "))
     with running(pinned(PROXY_CPU, ["haproxy", "-db", "-f", origin.folder / "haproxy.cfg"]), ports["plain"]) as pid:
         yield Proxy("HAProxy", pid, ports, origin.certificate)
@@ -163,9 +169,25 @@ def haproxy(origin: Origin) -> Iterator[Proxy]:
 def nghttpx(origin: Origin, route: str) -> Iterator[Proxy]:
     """It takes one backend, so each route needs its own process."""
     port = free_port()
-    backend = {"plain": f"{origin.plain}", "h2c": f"{origin.h2c};;proto=h2", "tls-h2": f"{origin.tls};;proto=h2;tls;sni={HOST}"}
-    command: list[object] = ["nghttpx", f"--conf={origin.folder}/none", "--single-process", "--single-thread", "--log-level=ERROR", "--no-ocsp"]
-    command += ["--no-via", f"--cacert={origin.certificate}", f"--tls13-ciphers={TLS13}", "--backend-connections-per-host=1000"]
+    backend = {
+        "plain": f"{origin.plain}",
+        "h2c": f"{origin.h2c};;proto=h2",
+        "tls-h2": f"{origin.tls};;proto=h2;tls;sni={HOST}",
+    }
+    command: list[object] = [
+        "nghttpx",
+        f"--conf={origin.folder}/none",
+        "--single-process",
+        "--single-thread",
+        "--log-level=ERROR",
+        "--no-ocsp",
+    ]
+    command += [
+        "--no-via",
+        f"--cacert={origin.certificate}",
+        f"--tls13-ciphers={TLS13}",
+        "--backend-connections-per-host=1000",
+    ]
     command += [f"-f127.0.0.1,{port}" + ("" if route == "tls-h2" else ";no-tls"), f"-b127.0.0.1,{backend[route]}"]
     with running(pinned(PROXY_CPU, [*command, origin.key, origin.certificate]), port) as pid:
         yield Proxy("nghttpx", pid, {route: port}, origin.certificate)
@@ -177,7 +199,9 @@ def experiments() -> list[dict[str, object]]:
     for i in range(9):
         made.append({"match": {"url": f"{HOST}/v1/service{i}/*", "method": "POST"}, "fault": "reset"})
     for i in range(5):
-        made.append({"match": {"host": HOST, "conditions": [{"header": f"X-Canary-{i}", "is": "on"}]}, "fault": "timeout"})
+        made.append(
+            {"match": {"host": HOST, "conditions": [{"header": f"X-Canary-{i}", "is": "on"}]}, "fault": "timeout"}
+        )
         made.append({"match": {"url": HOST}, "when": {"nth": 10**12 + i}, "fault": {"drop": "50%"}})
     return made
 
@@ -193,7 +217,9 @@ def mishap(binary: Path, origin: Origin, flags: Sequence[object] = ()) -> Iterat
         command += ["--forward", f"{ports[name]}={'https' if name == 'tls' else 'http'}://{HOST}:{port}"]
     command += ["--", "sh", "-c", 'echo "${http_proxy##*:} $MISHAP_CA_BUNDLE"; cat']
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(pinned(PROXY_CPU, command), env=clean_environment(), stdin=pipe, stdout=pipe, stderr=quiet, text=True) as process:
+    with subprocess.Popen(
+        pinned(PROXY_CPU, command), env=clean_environment(), stdin=pipe, stdout=pipe, stderr=quiet, text=True
+    ) as process:
         assert process.stdout
         port_text, bundle = process.stdout.readline().split()
         # The run's CA comes last. A client that trusts it alone proves that mishap decrypts.

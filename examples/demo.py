@@ -24,7 +24,9 @@ def checkout(title: str, client: str, expected: int) -> None:
     with open_shop() as shop:
         threading.Thread(target=shop.serve_forever, daemon=True).start()
         flags = ["--config", str(EXAMPLES / "checkout/flaky-checkout.yaml")]
-        show(title, flags, [str(EXAMPLES / "checkout" / client), f"http://127.0.0.1:{shop.server_port}/orders"], expected)
+        show(
+            title, flags, [str(EXAMPLES / "checkout" / client), f"http://127.0.0.1:{shop.server_port}/orders"], expected
+        )
         shop.shutdown()
 
 

@@ -76,7 +76,9 @@ class Load {
 
  private:
   struct Slot final : http1::LinkOwner {
-    void take_back(std::unique_ptr<http1::OriginLink> used, bool reusable) override { link = reusable ? std::move(used) : nullptr; }
+    void take_back(std::unique_ptr<http1::OriginLink> used, bool reusable) override {
+      link = reusable ? std::move(used) : nullptr;
+    }
     std::unique_ptr<http1::OriginLink> link;
   };
 
@@ -96,7 +98,8 @@ class Load {
     stream::MemorySource body(body_);
     co_await stream::pump(body, stream->request_body());
     const auto head = co_await stream->read_head();
-    if (!head || head->status != options_.status) throw SetupError(fmt::format("expected {}, got {}", options_.status, head ? head->status : 0));
+    if (!head || head->status != options_.status)
+      throw SetupError(fmt::format("expected {}, got {}", options_.status, head ? head->status : 0));
     if (!co_await stream::discard(stream->response_body())) throw SetupError("a body broke off");
   }
 
@@ -112,7 +115,8 @@ class Load {
 
 int run(int argc, char** argv) {
   Options options;
-  CLI::App app("Sends requests to a port on 127.0.0.1, and fails unless each gets a whole response with the right status.");
+  CLI::App app(
+      "Sends requests to a port on 127.0.0.1, and fails unless each gets a whole response with the right status.");
   app.add_option("url", options.url)->required();
   app.add_option("--port", options.port, "Where to connect")->required();
   app.add_flag("--proxy", options.proxy, "The port is a forward proxy");

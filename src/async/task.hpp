@@ -6,17 +6,13 @@
 #include <type_traits>
 #include <utility>
 
-namespace mishap::async {
+#include "base/pool.hpp"
 
-/// Gives coroutines their frames from the thread's free lists.
-struct PooledFrame {
-  static void* operator new(size_t size);  // NOLINT(misc-new-delete-overloads): frames are freed with their size.
-  static void operator delete(void* frame, size_t size);
-};
+namespace mishap::async {
 
 namespace detail {
 
-struct PromiseBase : PooledFrame {
+struct PromiseBase : Pooled {
   struct ResumeAwaiter : std::suspend_always {
     template <class Promise>
     std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> finished) const noexcept {

@@ -8,7 +8,7 @@ namespace {
 
 /// A coroutine that owns itself: its frame goes when it ends.
 struct Member {
-  struct promise_type : PooledFrame, Link {  // NOLINT(readability-identifier-naming): the language's name.
+  struct promise_type : Pooled, Link {  // NOLINT(readability-identifier-naming): the language's name.
     promise_type(Link& members, Task<>&) { move_before(members); }
     static Member get_return_object() { return {}; }
     static std::suspend_never initial_suspend() { return {}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -14,12 +15,15 @@ class FreeList : Pinned {
   constexpr FreeList() = default;
   ~FreeList() {
     while (first_ != nullptr) ::operator delete(std::exchange(first_, first_->next));
+    count_ = SIZE_MAX;  // Statics are destroyed after the main thread's lists, and may still give blocks back.
   }
 
   void* take(size_t size) {
     if (first_ == nullptr) return ::operator new(size);
     --count_;
-    return std::exchange(first_, first_->next);
+    void* block = std::exchange(first_, first_->next);
+    __builtin_prefetch(first_);
+    return block;
   }
 
   void give(void* block, size_t most_kept) {

@@ -20,8 +20,12 @@ class TreeBuilder final : public YAML::EventHandler {
   explicit TreeBuilder(std::string_view file_name) : file_name_(std::make_shared<const std::string>(file_name)) {}
 
   Node make(Node::Kind kind, const YAML::Mark& mark) const {
-    return Node(std::make_shared<Node::Data>(
-        Node::Data{.kind = kind, .line = mark.line, .column = mark.column, .file_name = file_name_}));
+    return Node(
+        std::make_shared<Node::Data>(Node::Data{.kind = kind,
+                                                .line = mark.line,
+                                                .column = mark.column,
+                                                .depth = kind == Node::Kind::List || kind == Node::Kind::Map ? 1 : 0,
+                                                .file_name = file_name_}));
   }
   Node root() const {
     if (!root_) make(Node::Kind::Null, {}).fail("the file is empty");

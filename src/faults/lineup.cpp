@@ -27,8 +27,8 @@ void Lineup::visit_lists_for(std::string_view host, Visit visit) const {
   }
 }
 
-std::vector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
-  Positions matching;
+PooledVector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
+  PooledVector<uint32_t> matching;
   const auto collect = [&](const Positions& list) {
     for (const uint32_t position : list) {
       if (!experiments_[position]->definition().match.matches_head(subject)) continue;
@@ -43,7 +43,7 @@ std::vector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
   if (matching.empty()) return {};
   std::ranges::sort(matching);
   matching.erase(std::ranges::unique(matching).begin(), matching.end());
-  std::vector<LiveExperiment*> found(matching.size());
+  PooledVector<LiveExperiment*> found(matching.size());
   std::ranges::transform(matching, found.begin(), [&](uint32_t position) { return experiments_[position]; });
   return found;
 }

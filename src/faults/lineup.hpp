@@ -17,7 +17,7 @@ class Lineup {
   const std::vector<std::shared_ptr<LiveScenario>>& scenarios() const { return scenarios_; }
 
   /// In order, the experiments that match as far as the request's head can tell.
-  std::vector<LiveExperiment*> candidates(Subject& subject) const;
+  PooledVector<LiveExperiment*> candidates(Subject& subject) const;
 
   /// Whether a request to that host and port could match, with or without TLS.
   bool could_match(http::Origin origin) const;

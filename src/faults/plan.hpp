@@ -22,7 +22,7 @@ struct Hit {
 /// What is to happen to a request.
 struct Plan {
   /// Every experiment that matched, in order.
-  std::vector<Hit> hits;
+  PooledVector<Hit> hits;
   /// Who delays the request, and by how long.
   std::optional<Hit> delayer;
   Duration delay{};

@@ -31,8 +31,8 @@ Result<Trigger> Trigger::parse(std::string_view spec) {
     // A bare 1 could mean the first match as well as every match.
     if (!spec.contains('%') && !spec.contains('.')) return fail(fmt::format("write first:{0}, nth:{0} or {0}%", spec));
     const auto chance = parse_fraction(spec);
-if (!chance) return fail(chance.error());
-return Trigger{.probability = *chance};
+    if (!chance) return fail(chance.error());
+    return Trigger{.probability = *chance};
   }
   const std::string_view kind_name = take_until(spec, ':');
   return make(trim(kind_name), trim(spec));

@@ -3,8 +3,8 @@
 namespace mishap::http {
 namespace {
 
-constexpr size_t kUsualFieldCount = 16;
-constexpr size_t kUsualSize = 496;
+constexpr size_t kUsualFieldCount = 12;
+constexpr size_t kUsualSize = 255;
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/pool.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -83,8 +84,8 @@ class Headers {
   }
   void replace(std::string_view name, std::optional<std::string_view> value);
 
-  std::string lines_;
-  std::vector<Entry> index_;
+  PooledString lines_;
+  PooledVector<Entry> index_;
   uint64_t present_ = 0;
 };
 

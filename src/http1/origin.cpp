@@ -38,17 +38,21 @@ Task<HeadResult> read_response(net::Connection& connection, std::string_view met
   }
 }
 
-http::Request from_http2(const http::Request& request) {
+/// A changed copy, if a request that came as HTTP/2 cannot go as it is.
+std::optional<http::Request> adapt(const http::Request& request) {
+  if (request.version != http::Version::Http2) return std::nullopt;
+  const bool needs_length =
+      request.has_body() || request.method == "POST" || request.method == "PUT" || request.method == "PATCH";
+  if (!needs_length && !request.headers.has("cookie")) return std::nullopt;
   http::Request copy = request;
   copy.version = http::Version::Http11;
+  if (needs_length) copy.set_body_size(request.body_size);
   // HTTP/2 may split cookies into many fields, and HTTP/1 allows one.
   std::string cookies;
   for (const http::Field field : request.headers) {
     if (field.name == "cookie") cookies.append(cookies.empty() ? "" : "; ").append(field.value);
   }
   if (!cookies.empty()) copy.headers.set("cookie", cookies);
-  const bool usually_has_body = request.method == "POST" || request.method == "PUT" || request.method == "PATCH";
-  if (request.has_body() || usually_has_body) copy.set_body_size(request.body_size);
   return copy;
 }
 
@@ -63,11 +67,8 @@ class Stream final : public stream::OriginStream {
         writer_(connection_),
         start_(connection_.position()) {
     ++link_->requests;
-    if (request.version == http::Version::Http2) {
-      send_head(from_http2(request));
-    } else {
-      send_head(request);
-    }
+    const std::optional<http::Request> adapted = adapt(request);
+    send_head(adapted ? *adapted : request);
   }
 
   ~Stream() override {

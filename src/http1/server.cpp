@@ -14,7 +14,8 @@ using stream::Failure;
 
 class ServerStream final : public stream::ClientStream {
  public:
-  ServerStream(net::Connection& connection, stream::Handler& handler) : connection_(connection), handler_(handler), reader_(connection), writer_(connection) {}
+  ServerStream(net::Connection& connection, stream::Handler& handler)
+      : connection_(connection), handler_(handler), reader_(connection), writer_(connection) {}
 
   /// False if there is none, in which case the connection has been dealt with.
   Task<bool> read_request();
@@ -33,9 +34,9 @@ class ServerStream final : public stream::ClientStream {
   std::optional<http::Response> adapt(const http::Response& head) const;
   void write(const http::Response& head);
   Task<> turn_away(int status, std::string why) {
- handler_.on_refused(why);
- return refuse(connection_, status, std::move(why));
-}
+    handler_.on_refused(why);
+    return refuse(connection_, status, std::move(why));
+  }
 
   net::Connection& connection_;
   stream::Handler& handler_;
@@ -64,8 +65,7 @@ Task<bool> ServerStream::read_request() {
     size = scanner.find_end(connection_.input());
   }
   if (!size || *size > http::kMaxHeadSize) {
-    co_await turn_away(431,
-                    "the request's head is larger than the limit of " + format_size(http::kMaxHeadSize));
+    co_await turn_away(431, "the request's head is larger than the limit of " + format_size(http::kMaxHeadSize));
     co_return false;
   }
   if (const auto parsed = parse_request(connection_.input().substr(0, *size), request_); !parsed) {

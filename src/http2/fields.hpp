@@ -20,7 +20,7 @@ class Fields {
  private:
   void add(http::Field field);
 
-  std::vector<nghttp2_nv> fields_;
+  PooledVector<nghttp2_nv> fields_;
 };
 
 /// A header block as it arrives.

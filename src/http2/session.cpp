@@ -1,6 +1,7 @@
 #include "http2/session.hpp"
 
 #include "base/bytes.hpp"
+#include "http2/memory.hpp"
 
 namespace mishap::http2 {
 namespace {
@@ -81,8 +82,9 @@ const nghttp2_session_callbacks* Session::callbacks() {
 Session::Session(net::Connection& connection, OnRequest on_request)
     : connection_(connection), on_request_(std::move(on_request)) {
   nghttp2_session* session = nullptr;
-  const auto create = on_request_ ? nghttp2_session_server_new2 : nghttp2_session_client_new2;
-  if (create(&session, callbacks(), this, make_options().get()) != 0) throw std::bad_alloc();
+  nghttp2_mem memory = pooled_memory();
+  const auto create = on_request_ ? nghttp2_session_server_new3 : nghttp2_session_client_new3;
+  if (create(&session, callbacks(), this, make_options().get(), &memory) != 0) throw std::bad_alloc();
   session_.reset(session);
   using Setting = nghttp2_settings_entry;
   const std::array settings{Setting{.settings_id = NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE,
@@ -217,7 +219,7 @@ bool Session::has_room() const {
 }
 
 std::shared_ptr<Stream> Session::send_request(const Fields& fields, bool with_body) {
-  auto stream = std::make_shared<Stream>(*this);
+  auto stream = std::allocate_shared<Stream>(PoolAllocator<Stream>(), *this);
   const nghttp2_data_provider body = stream->provider();
   stream->id_ = usable() ? nghttp2_submit_request(raw(), nullptr, fields.data(), fields.size(),
                                                   with_body ? &body : nullptr, nullptr)
@@ -258,7 +260,7 @@ int Session::on_frame(const nghttp2_frame& frame) {
 
 int Session::on_headers(const nghttp2_frame& frame, bool ends_stream) {
   if (on_request_ && frame.headers.cat == NGHTTP2_HCAT_REQUEST) {
-    auto stream = std::make_shared<Stream>(*this);
+    auto stream = std::allocate_shared<Stream>(PoolAllocator<Stream>(), *this);
     stream->id_ = frame.hd.stream_id;
     stream->received_final_head_ = true;
     stream->received_all_ = ends_stream;

@@ -62,7 +62,9 @@ class Session : Pinned {
   net::Connection& connection_;
   OnRequest on_request_;
   Handle<nghttp2_session, nghttp2_session_del> session_;
-  std::unordered_map<int32_t, std::shared_ptr<Stream>> streams_;
+  std::unordered_map<int32_t, std::shared_ptr<Stream>, std::hash<int32_t>, std::equal_to<>,
+                     PoolAllocator<std::pair<const int32_t, std::shared_ptr<Stream>>>>
+      streams_;
   std::vector<int32_t> to_reset_;
   HeaderBlock arriving_;
   async::Signal work_;

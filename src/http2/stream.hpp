@@ -59,7 +59,7 @@ class Stream final : public stream::Source, public stream::Sink {
   int32_t id_ = 0;
   async::Signal changed_;
 
-  std::vector<http::Response> responses_;
+  PooledVector<http::Response> responses_;
   Buffer received_;
   stream::Tail received_tail_;
   /// Bytes that were read, and whose window goes back when the reader comes for more.

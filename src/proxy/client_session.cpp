@@ -40,9 +40,9 @@ class ClientSession : Pinned {
   Task<> relay(const http::Origin& origin, std::unique_ptr<net::Connection> dialled, bool announced);
   Task<> client_reset();
   Task<> turn_away(std::string why) {
- router_.on_refused(why);
- return http1::refuse(client_, 400, std::move(why));
-}
+    router_.on_refused(why);
+    return http1::refuse(client_, 400, std::move(why));
+  }
 
   Context& context_;
   net::Connection client_;
@@ -72,8 +72,7 @@ Task<> ClientSession::serve_forward(const Forward& forward) {
 
 Task<> ClientSession::serve_http(Protocol protocol) {
   if (protocol == Protocol::Http2) co_return co_await http2::serve(client_, router_);
-  if (co_await http1::serve(client_, router_))
-    co_await turn_away("CONNECT works only on the proxy's own port");
+  if (co_await http1::serve(client_, router_)) co_await turn_away("CONNECT works only on the proxy's own port");
 }
 
 bool ClientSession::should_decrypt(const http::Origin& origin) const {

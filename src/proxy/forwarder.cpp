@@ -28,8 +28,7 @@ Task<std::expected<http::Response, Unanswered>> Forwarder::fetch_head(bool with_
       co_return std::unexpected(
           Unanswered{.failure = {.whole_connection = true}, .unreachable = true, .problem = opened.error()});
     origin_ = std::move(*opened);
-    upload_ = upload(request_body_);
-    upload_.start();
+    start_upload();
     auto head = co_await read_final_head(with_hints);
     if (head) co_return std::move(*head);
     abandon();
@@ -54,6 +53,15 @@ Task<std::expected<http::Response, stream::NoResponse>> Forwarder::read_final_he
     if (!head || !head->is_interim()) co_return head;
     if (head->status == 100 ? !invited_ : with_hints) client_.send_head(*head);
     co_await client_.response_body().drained();
+  }
+}
+
+void Forwarder::start_upload() {
+  if (client_.request().has_body() || half_closed_) {
+    upload_ = upload(request_body_);
+    upload_.start();
+  } else {
+    origin_->request_body().finish({});
   }
 }
 

@@ -43,6 +43,7 @@ class Forwarder : Pinned {
   void abort(stream::Failure how);
 
  private:
+  void start_upload();
   Task<> upload(stream::Source& from);
   Task<std::expected<http::Response, stream::NoResponse>> read_final_head(bool with_hints);
 

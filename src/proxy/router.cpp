@@ -40,7 +40,9 @@ Task<> Router::handle(stream::ClientStream& client) {
   return run_exchange(context_, client, std::move(passage), *this);
 }
 
-void Router::on_refused(std::string_view why) { context_.shared.journal.note_problem("refused a request: " + std::string(why)); }
+void Router::on_refused(std::string_view why) {
+  context_.shared.journal.note_problem("refused a request: " + std::string(why));
+}
 
 Task<> Router::turn_away(stream::ClientStream& client, std::string why) {
   on_refused(why);

@@ -92,7 +92,7 @@ struct NoResponse {
 };
 
 /// A request whose head has been sent. Destroying it early cancels the request.
-class OriginStream : Pinned {
+class OriginStream : public Pooled, Pinned {
  public:
   virtual ~OriginStream() = default;
 

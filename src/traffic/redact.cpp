@@ -63,7 +63,8 @@ Extent secret_after(std::string_view name, std::string_view rest) {
   if (takes_secret(name) && (assigned || argument)) return value_at(rest, 1, " \n");
   if (name == "Bearer" && argument) return until_any(rest, 1, " \"'\n");
   const size_t colon = rest.find_first_not_of("\\\"' ");
-  const bool labelled = colon != kNone && rest[colon] == ':';
+  const bool port = rest.size() > 1 && rest[0] == ':' && is_digit(rest[1]);
+  const bool labelled = colon != kNone && rest[colon] == ':' && !port;
   if ((!assigned && !labelled) || !is_secret_name(name)) return {};
   if (assigned) return value_at(rest, 1, "& \"'\n");
   const bool json = colon > 0;

@@ -62,7 +62,8 @@ TEST(Units, ABareNumberListsThem) {
 }
 
 TEST(Units, NonsenseIsRefused) {
-  for (const char* text : {"", "-1s", "1..s", "1e9s", "99999999999h", "5s..1s", "1,5s"}) EXPECT_FALSE(parse_duration_range(text)) << text;
+  for (const char* text : {"", "-1s", "1..s", "1e9s", "99999999999h", "5s..1s", "1,5s"})
+    EXPECT_FALSE(parse_duration_range(text)) << text;
   for (const char* text : {"", "nan", "20", "-0.1", "101%"}) EXPECT_FALSE(parse_fraction(text)) << text;
 }
 

@@ -17,21 +17,31 @@ std::string error_of(const std::string& text) {
   return "no error";
 }
 
-std::string with(std::string_view match, std::string_view rest) { return fmt::format("experiments:\n- match: {{{}}}\n  {}\n", match, rest); }
+std::string with(std::string_view match, std::string_view rest) {
+  return fmt::format("experiments:\n- match: {{{}}}\n  {}\n", match, rest);
+}
 
 faults::Experiment first_of(const std::string& text) { return parse_scenario(text, "f.yaml").experiments.front(); }
 
 TEST(ScenarioFile, BareNamesTakeTheDefaults) {
-  for (const auto& [fault, name] : {std::pair{"http_status", "503"}, {"timeout", "time out after 30 s"}, {"Reset", "reset"}, {"drop", "drop at 50%"},
-                                    {"trickle", "trickle at 2 KiB/s"}, {"delay", "delay 3 s"}, {"truncate", "truncate to 50%"}, {"stale", "stale"},
-                                    {"{response_body: true}", "200"}, {"{response_headers: {A: 1}}", "503"},
+  for (const auto& [fault, name] : {std::pair{"http_status", "503"},
+                                    {"timeout", "time out after 30 s"},
+                                    {"Reset", "reset"},
+                                    {"drop", "drop at 50%"},
+                                    {"trickle", "trickle at 2 KiB/s"},
+                                    {"delay", "delay 3 s"},
+                                    {"truncate", "truncate to 50%"},
+                                    {"stale", "stale"},
+                                    {"{response_body: true}", "200"},
+                                    {"{response_headers: {A: 1}}", "503"},
                                     {"{delay: 1s..5s, reset: true, stale: false}", "delay 1 s to 5 s, then reset"}}) {
     EXPECT_EQ(first_of(with("url: '*'", fmt::format("fault: {}", fault))).name, name);
   }
 }
 
 TEST(ScenarioFile, ErrorsNameThePlaceAndTheNearestKey) {
-  EXPECT_THAT(error_of(with("url: '*'", "fualt: reset")), HasSubstr("f.yaml:3:3: unknown key 'fualt'; did you mean 'fault'?"));
+  EXPECT_THAT(error_of(with("url: '*'", "fualt: reset")),
+              HasSubstr("f.yaml:3:3: unknown key 'fualt'; did you mean 'fault'?"));
   EXPECT_THAT(error_of(with("url: a, url: b", "fault: reset")), HasSubstr("f.yaml:2:19: duplicate key 'url'"));
   EXPECT_THAT(error_of(with("url: ", "fault: reset")), HasSubstr("f.yaml:2:11: a value is missing"));
   EXPECT_THAT(error_of(with("url: *.example.com", "fault: reset")), HasSubstr("in quotes"));
@@ -54,9 +64,10 @@ TEST(ScenarioFile, ErrorsNameThePlaceAndTheNearestKey) {
 }
 
 TEST(ScenarioFile, AnExperimentThatCanNeverMatchIsAnError) {
-  for (const char* match : {"host: 'a.test:80'", "host: 'https://a.test'", "path: v1/*", "path: '/a?b=1'", "url: 'ftp://a'", "url: 'a:0'", "url: 'a/#b'",
-                            "url: a b", "method: []", "method: 'GET, POST'", "method: CONNECT", "app: /bin/node",
-                            "conditions: [{query: a, greater_than: 2, less_than: 1}]", "conditions: [{header: a, exists: false, is: b}]"}) {
+  for (const char* match :
+       {"host: 'a.test:80'", "host: 'https://a.test'", "path: v1/*", "path: '/a?b=1'", "url: 'ftp://a'", "url: 'a:0'",
+        "url: 'a/#b'", "url: a b", "method: []", "method: 'GET, POST'", "method: CONNECT", "app: /bin/node",
+        "conditions: [{query: a, greater_than: 2, less_than: 1}]", "conditions: [{header: a, exists: false, is: b}]"}) {
     EXPECT_THAT(error_of(with(match, "fault: reset")), HasSubstr("can never match")) << match;
   }
 }
@@ -78,7 +89,8 @@ experiments:
         slow down
   - <<: *base
     fault: {http_status: 500, stream_cutoff_tokens: 80}
-)", "f.yaml");
+)",
+                                                   "f.yaml");
   const auto& response = std::get<faults::Respond>(scenario.experiments[0].fault.action).response;
   EXPECT_EQ(response.head.headers.lines(), "Content-Length: 10\r\nRetry-After: 30\r\ncontent-type: text/plain\r\n");
   EXPECT_EQ(scenario.experiments[1].trigger.probability, 0.2);
@@ -88,8 +100,10 @@ experiments:
 TEST(ScenarioFile, AsPeopleSaveIt) {
   const std::string clean = "name: a\nexperiments:\n- match: {url: '*'}\n  fault:\n    response_body: |\n      😀\n";
   for (const std::string& text : {clean, "\xef\xbb\xbf---\n" + clean + "\n---\n",
-                                  std::string("\r\nName: a\r\n\r\nEXPERIMENTS:\r\n- Match: {URL: '*'}\r\n  Fault:\r\n    Response_Body: |\r\n      😀\r\n"),
-                                  std::string("{\n\t\"experiments\": [{\"match\": {\"url\": \"*\"},\n\t\"fault\": {\"response_body\": \"\\ud83d\\ude00\\n\"}}]}")}) {
+                                  std::string("\r\nName: a\r\n\r\nEXPERIMENTS:\r\n- Match: {URL: '*'}\r\n  Fault:\r\n  "
+                                              "  Response_Body: |\r\n      😀\r\n"),
+                                  std::string("{\n\t\"experiments\": [{\"match\": {\"url\": \"*\"},\n\t\"fault\": "
+                                              "{\"response_body\": \"\\ud83d\\ude00\\n\"}}]}")}) {
     EXPECT_EQ(std::get<faults::Respond>(first_of(text).fault.action).response.body, "😀\n") << text;
   }
   EXPECT_THAT(error_of("\n# nothing\n"), HasSubstr("the file is empty"));
@@ -100,7 +114,8 @@ TEST(ScenarioFile, LimitsAreRefusedByName) {
   std::string bomb = "k0: &a0 [xxxxxxxx]\n";
   for (int i = 1; i < 30; ++i) bomb += fmt::format("k{0}: &a{0} [*a{1}, *a{1}, *a{1}]\n", i, i - 1);
   EXPECT_THAT(error_of(bomb), HasSubstr("limit of 16 MiB"));
-  for (const size_t depth : {257, 100'000}) EXPECT_THAT(error_of(std::string(depth, '[') + std::string(depth, ']')), HasSubstr("limit of 256"));
+  for (const size_t depth : {257, 100'000})
+    EXPECT_THAT(error_of(std::string(depth, '[') + std::string(depth, ']')), HasSubstr("limit of 256"));
   EXPECT_THAT(error_of("a: &a [*a]"), HasSubstr("cannot refer to what holds it"));
 }
 

@@ -26,11 +26,20 @@ def test_the_main_job(origin, pki, tmp_path):
 
     data = json.loads(report.read_text())
     assert f"repeat   mishap run --seed {data['seed']} --scenario 'Flaky API'" in done.stderr
-    expected = {"format": 1, "scenario": "Flaky API", "target": command, "target_exit": 0, "exit_code": 0, "requests": 3}
+    expected = {
+        "format": 1,
+        "scenario": "Flaky API",
+        "target": command,
+        "target_exit": 0,
+        "exit_code": 0,
+        "requests": 3,
+    }
     assert data == data | expected | {"tunnels": {}, "findings": [], "events_dropped": 0}
     assert data["experiments"] == [{"scenario": "Flaky API", "name": "503", "matched": 3, "fired": 2}]
     fault = {"HTTPStatus": 503, "ResponseHeaders": None, "ResponseBody": "", "StreamCutoffTokens": 0, "Errno": ""}
-    assert [(e["fault"], e["fired"], e["host"], e["path"]) for e in data["events"]] == [(fault, True, "localhost", "/v1/orders")] * 2
+    assert [(e["fault"], e["fired"], e["host"], e["path"]) for e in data["events"]] == [
+        (fault, True, "localhost", "/v1/orders")
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -50,12 +59,25 @@ def test_exit_codes(command, code, words):
 def test_exit_3_lists_the_nearest_requests_and_tunnels(origin, pki):
     plain, tls = origin(), origin(tls=True)
     urls = [f"{plain.url}/health", f"{plain.url}/v2/orders", tls.url]
-    done = mishap("run", "--scenario", "server-down", "--url", f"localhost:{plain.port}/v1/orders", "--", "curl", "--cacert", pki.ca, *urls)
+    done = mishap(
+        "run",
+        "--scenario",
+        "server-down",
+        "--url",
+        f"localhost:{plain.port}/v1/orders",
+        "--",
+        "curl",
+        "--cacert",
+        pki.ca,
+        *urls,
+    )
     assert done.returncode == 3 and "nothing matched" in done.stderr
     assert f"nearest  GET {plain.url}/v2/orders" in done.stderr and f"tunnels  localhost:{tls.port}" in done.stderr
 
 
-@pytest.mark.parametrize("flags, words", [(["--when", "nth:2"], "the trigger never fired"), ([], "the fault had nothing to do")])
+@pytest.mark.parametrize(
+    "flags, words", [(["--when", "nth:2"], "the trigger never fired"), ([], "the fault had nothing to do")]
+)
 def test_exit_3_when_requests_matched(origin, flags, words):
     done = mishap("run", "--scenario", "stale-data", "--url", "*", *flags, "curl", origin().url)
     assert done.returncode == 3 and words in done.stderr
@@ -106,21 +128,53 @@ def test_scenarios_are_tried_in_the_order_given(tmp_path):
 
 def test_operation_narrows_a_built_in(origin):
     url = origin().url
-    done = mishap("run", *ANYWHERE, "--operation", "B", "--", "curl", "-s", f"{url}?operationName=A", f"{url}?query=query+B%7Bx%7D")
+    done = mishap(
+        "run",
+        *ANYWHERE,
+        "--operation",
+        "B",
+        "--",
+        "curl",
+        "-s",
+        f"{url}?operationName=A",
+        f"{url}?query=query+B%7Bx%7D",
+    )
     assert done.stdout.startswith("hello{") and "1 matched, 1 fired" in done.stderr
 
 
 def test_credentials_and_control_characters_are_not_printed(tmp_path):
     report = tmp_path / "report.json"
-    command = ["curl", "-s", "-u", "me:SECRET", "-H", "Authorization: Bearer SECRET", "-d", '{"password": "SECRET"}', "-o", tmp_path / "\x1b[2J"]
-    done = mishap("run", *ANYWHERE, "--verbose", "--report", report, "--", *command, "http://me:SECRET@nowhere.invalid/?access_token=SECRET&page=2")
+    command = [
+        "curl",
+        "-s",
+        "-u",
+        "me:SECRET",
+        "-H",
+        "Authorization: Bearer SECRET",
+        "-d",
+        '{"password": "SECRET"}',
+        "-o",
+        tmp_path / "\x1b[2J",
+    ]
+    done = mishap(
+        "run",
+        *ANYWHERE,
+        "--verbose",
+        "--report",
+        report,
+        "--",
+        *command,
+        "http://me:SECRET@nowhere.invalid/?access_token=SECRET&page=2",
+    )
     assert done.returncode == 0 and "access_token=REDACTED&page=2" in done.stderr
     assert "SECRET" not in done.stderr + report.read_text() and "\x1b" not in done.stderr
 
 
 def test_the_command_inherits_its_streams_and_nothing_of_mishaps():
     script = "cat; ls /proc/self/fd; grep -E 'SigBlk|SigIgn' /proc/self/status | cut -c18-; ulimit -n; echo $KEPT"
-    direct = subprocess.run(["sh", "-c", script], input="in\n", capture_output=True, text=True, env=environment(KEPT="1"))
+    direct = subprocess.run(
+        ["sh", "-c", script], input="in\n", capture_output=True, text=True, env=environment(KEPT="1")
+    )
     assert mishap("run", *ANYWHERE, "--", "sh", "-c", script, input="in\n", env={"KEPT": "1"}).stdout == direct.stdout
 
 
@@ -128,7 +182,9 @@ def test_the_command_inherits_its_streams_and_nothing_of_mishaps():
 def test_a_signal_reaches_the_command_and_nothing_is_left(tmp_path, number):
     script = "import signal; signal.signal(2, signal.SIG_DFL); print(flush=True); signal.pause()"
     command = [BINARY, "run", *ANYWHERE, "--", sys.executable, "-c", script]
-    with subprocess.Popen(command, env=environment(TMPDIR=str(tmp_path)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    with subprocess.Popen(
+        command, env=environment(TMPDIR=str(tmp_path)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
         run.stdout.readline()
         files = [path for path in tmp_path.rglob("*") if path.is_file()]
         assert files and not any(b"PRIVATE KEY" in path.read_bytes() for path in files)
@@ -145,7 +201,9 @@ def test_on_a_terminal_ctrl_c_arrives_once(env, coloured):
     )
     controller, terminal = pty.openpty()
     command = ["setsid", "--ctty", BINARY, "run", *ANYWHERE, "--", sys.executable, "-c", script]
-    with subprocess.Popen(command, env=environment(**env), stdin=terminal, stdout=terminal, stderr=terminal), open(controller, "r+b", 0) as screen:
+    with subprocess.Popen(command, env=environment(**env), stdin=terminal, stdout=terminal, stderr=terminal), open(
+        controller, "r+b", 0
+    ) as screen:
         assert screen.readline() == b"ready True\r\n"
         screen.write(b"\x03")
         lines = list(iter(lambda: (line := screen.readline()) and b"--forward" not in line and line, False))
@@ -170,12 +228,16 @@ def test_every_template_is_a_file_that_loads(tmp_path):
         (tmp_path / f"{entry['id']}.yaml").write_text(mishap("scenario", "show", entry["name"]).stdout)
     checked = json.loads(mishap("check", "--json", *sorted(tmp_path.iterdir())).stdout)["files"]
     assert sorted(file["scenario"] for file in checked) == sorted(entry["name"] for entry in listed)
-    assert json.loads(mishap("templates", "timeouts", "--json").stdout) == yaml.safe_load((tmp_path / "timeouts.yaml").read_text())
+    assert json.loads(mishap("templates", "timeouts", "--json").stdout) == yaml.safe_load(
+        (tmp_path / "timeouts.yaml").read_text()
+    )
 
 
 def test_check_version_and_help():
     assert "proxy mode:  ok" in mishap("check").stdout and mishap("check", "missing.yaml").returncode == 4
     number = json.loads(mishap("version", "--json").stdout)["version"]
     assert (mishap("version").stdout, mishap("version", "--short").stdout) == (f"mishap {number}\n", f"{number}\n")
-    assert "templates" in mishap().stdout and "--scenario" in mishap("help", "run").stdout + mishap("run", "--help").stdout
+    assert (
+        "templates" in mishap().stdout and "--scenario" in mishap("help", "run").stdout + mishap("run", "--help").stdout
+    )
     assert "did you mean 'run'" in mishap("rnu").stderr

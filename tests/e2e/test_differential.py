@@ -15,7 +15,10 @@ FRAMING = {"host", "transfer-encoding", "content-length"}
 class Script:
     def __init__(self, rng):
         def headers():
-            return [(rng.choice(["x-a", "X-A", "x-b", "Link"]), rng.randbytes(rng.choice([1, 5, 900])).hex()) for _ in range(rng.randrange(5))]
+            return [
+                (rng.choice(["x-a", "X-A", "x-b", "Link"]), rng.randbytes(rng.choice([1, 5, 900])).hex())
+                for _ in range(rng.randrange(5))
+            ]
 
         def pieces():
             return [rng.randbytes(rng.choice(SIZES)) for _ in range(rng.randrange(4))]
@@ -32,6 +35,7 @@ class Script:
         self.received = threading.Semaphore(0)
 
     def serve(self, stream):
+        received = self.received
         stream.read()
         for status in self.interim:
             stream.send_response(status)
@@ -42,11 +46,11 @@ class Script:
             for piece in self.download or []:
                 stream.send(piece)
                 if self.lockstep or self.abort:
-                    assert self.received.acquire(timeout=PATIENCE)
+                    assert received.acquire(timeout=PATIENCE)
             if not self.abort:
                 return stream.end(self.trailers if self.download is not None and not sized else [])
         elif self.interim:
-            assert self.received.acquire(timeout=PATIENCE)
+            assert received.acquire(timeout=PATIENCE)
         if self.abort_by_reset:
             stream.reset()
         else:
@@ -54,7 +58,11 @@ class Script:
 
     def call(self, link, target):
         self.received = threading.Semaphore(0)
-        length = [("Content-Length", str(sum(map(len, self.upload))))] if self.upload is not None and self.sized_upload else []
+        length = (
+            [("Content-Length", str(sum(map(len, self.upload))))]
+            if self.upload is not None and self.sized_upload
+            else []
+        )
         stream = link.request(target, self.method, self.request_headers + length, keep_open=self.upload is not None)
         if self.upload is not None:
             for piece in self.upload:
@@ -75,11 +83,24 @@ def comparable(message, exact, tls):
     """Between versions of HTTP, names lose their case, and framing and kinds of failure have no exact twin."""
 
     def fields(pairs):
-        return [(name if exact else name.lower(), value) for name, value in pairs or [] if name.lower() not in ({"host"} if exact else FRAMING)]
+        return [
+            (name if exact else name.lower(), value)
+            for name, value in pairs or []
+            if name.lower() not in ({"host"} if exact else FRAMING)
+        ]
 
     # Under TLS, Python cannot tell a reset from a close.
     ending = (message.ending, message.code) if exact and not tls else message.ending == "complete"
-    return (message.method, message.target, message.status, message.interim, fields(message.headers), message.body, fields(message.trailers), ending)
+    return (
+        message.method,
+        message.target,
+        message.status,
+        message.interim,
+        fields(message.headers),
+        message.body,
+        fields(message.trailers),
+        ending,
+    )
 
 
 @pytest.mark.parametrize("seed", [1, 2])

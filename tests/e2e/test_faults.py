@@ -136,7 +136,9 @@ def test_response_patch(chain):
 @pytest.mark.parametrize("cut", ["abrupt", "clean"])
 def test_cutoff_counts_whole_events(chain, cut):
     kept = b": hello\n\nevent: a\ndata: 1\ndata: 2\n\ndata: 3\n\n"
-    run = chain(streamed([kept[:20], kept[20:] + b"data: 4\n\n"], SSE), {"fault": {"stream_cutoff_tokens": 2, "cut": cut}})
+    run = chain(
+        streamed([kept[:20], kept[20:] + b"data: 4\n\n"], SSE), {"fault": {"stream_cutoff_tokens": 2, "cut": cut}}
+    )
     got = run.fetch()
     assert (got.body, got.ending) == (kept, "complete" if cut == "clean" else run.pairing.cut_ending)
     assert run.proxy.counts() == [(1, 1)]
@@ -144,7 +146,9 @@ def test_cutoff_counts_whole_events(chain, cut):
 
 @pytest.mark.parametrize("after, kept", [(2, EVENTS[0] + EVENTS[1]), ("4B", b"data")])
 def test_stall_stays_open_and_silent(chain, after, kept):
-    run = chain(streamed(EVENTS, SSE), {"match": {"path": "/stall"}, "fault": {"stall_after": after}}, flags=["--verbose"])
+    run = chain(
+        streamed(EVENTS, SSE), {"match": {"path": "/stall"}, "fault": {"stall_after": after}}, flags=["--verbose"]
+    )
     stream = run.link().request("/stall")
     run.proxy.wait_for_log("Stalled after")
     stream.read(lambda got: got.body == kept)
@@ -154,7 +158,11 @@ def test_stall_stays_open_and_silent(chain, after, kept):
 
 @pytest.mark.parametrize(
     "experiment, events",
-    [({"fault": "reset", "probability": 0}, 6), ({"fault": {"trickle": "1KiB/s"}}, 6), ({"fault": {"stream_cutoff_tokens": 3}}, 3)],
+    [
+        ({"fault": "reset", "probability": 0}, 6),
+        ({"fault": {"trickle": "1KiB/s"}}, 6),
+        ({"fault": {"stream_cutoff_tokens": 3}}, 3),
+    ],
     ids=["no fault", "trickle", "cut"],
 )
 def test_each_event_arrives_before_the_next_is_sent(chain, experiment, events):
@@ -183,12 +191,18 @@ CODINGS = {
     "raw deflate": ("deflate", raw_deflate, zlib.decompress),
     "br": ("br", brotli.compress, brotli.decompress),
     "zstd": ("zstd", zstandard.compress, lambda data: zstandard.decompress(data, 1 << 20)),
-    "two": ("gzip, br", lambda data: brotli.compress(gzip.compress(data)), lambda data: gzip.decompress(brotli.decompress(data))),
+    "two": (
+        "gzip, br",
+        lambda data: brotli.compress(gzip.compress(data)),
+        lambda data: gzip.decompress(brotli.decompress(data)),
+    ),
 }
 
 
 @pytest.mark.parametrize("coding", CODINGS)
-@pytest.mark.parametrize("fault", [{"truncate": "50%"}, {"stream_cutoff_tokens": 3, "cut": "clean"}], ids=["truncate", "cutoff"])
+@pytest.mark.parametrize(
+    "fault", [{"truncate": "50%"}, {"stream_cutoff_tokens": 3, "cut": "clean"}], ids=["truncate", "cutoff"]
+)
 def test_compressed_bodies_stay_validly_encoded(origin, proxy, coding, fault):
     name, encode, decode = CODINGS[coding]
     server = origin(lambda stream: stream.respond(encode(b"".join(EVENTS)), headers=[*SSE, ("Content-Encoding", name)]))
@@ -257,7 +271,9 @@ def test_the_client_may_leave_in_any_phase(chain, reset):
                     assert reached.acquire(timeout=PATIENCE)
             link.close(reset)
     link = run.link()
-    assert link.request("/held", "POST", [("Expect", "100-continue")], keep_open=True).read(lambda got: got.interim).interim == [100]
+    assert link.request("/held", "POST", [("Expect", "100-continue")], keep_open=True).read(
+        lambda got: got.interim
+    ).interim == [100]
     link.close(reset)
     assert run.fetch("/alive").body == b"hello"
     assert run.proxy.counts()[:3] == [(3, 3)] * 3, "a wait that the client abandons has fired"

@@ -30,8 +30,16 @@ def replies(response):
 @pytest.mark.parametrize(
     "method, response",
     [
-        (b"GET", b"HTTP/1.1 299 Odd  reason\r\nset-COOKIE: a\r\nX:\r\nY:   b \r\nSet-Cookie: \xe9\r\nContent-Length: 1\r\n\r\nx"),
-        (b"GET", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n1a\r\n" + b"b" * 26 + b"\r\n0\r\nX-Sum: 1\r\n\r\n"),
+        (
+            b"GET",
+            b"HTTP/1.1 299 Odd  reason\r\nset-COOKIE: a\r\nX:\r\nY:   b \r\nSet-Cookie: \xe9\r\nContent-Length: 1\r\n\r\nx",
+        ),
+        (
+            b"GET",
+            b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n1a\r\n"
+            + b"b" * 26
+            + b"\r\n0\r\nX-Sum: 1\r\n\r\n",
+        ),
         (b"GET", b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nfffff\r\n" + b"c" * 0xFFFFF + b"\r\n0\r\n\r\n"),
         (b"GET", b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 102 Processing\r\n\r\n" + OK),
         (b"GET", b"HTTP/1.0 200 OK\r\n\r\nuntil the close"),
@@ -47,7 +55,10 @@ def replies(response):
     ids=lambda value: repr(value[:48]),
 )
 def test_the_same_bytes(raw, method, response):
-    request, seen = method + b" /a%2Fb/../c?f[0]=1&\xc3\xa9=%zz HTTP/1.1\r\nhOsT: x\r\nA: 1\r\na:2\r\nConnection: close\r\n\r\n", []
+    request, seen = (
+        method + b" /a%2Fb/../c?f[0]=1&\xc3\xa9=%zz HTTP/1.1\r\nhOsT: x\r\nA: 1\r\na:2\r\nConnection: close\r\n\r\n",
+        [],
+    )
     client = raw(lambda sock: (seen.append(read_until(sock)), sock.sendall(response)))
     client.sendall(request)
     assert read_all(client) == response and seen == [request]
@@ -59,7 +70,9 @@ def test_what_clients_forgive_in_a_head_is_mended(raw):
     assert read_until(client, b"ok") == b"HTTP/1.1 200 \r\nA: 1 2\r\nContent-Length: 2\r\n\r\nok"
 
 
-@pytest.mark.parametrize("response", [b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n"])
+@pytest.mark.parametrize(
+    "response", [b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n"]
+)
 def test_a_response_that_is_not_http_is_a_reset(raw, response):
     client = raw(replies(response))
     client.sendall(b"GET / HTTP/1.1\r\nHost: x\r\n\r\n")
@@ -72,7 +85,9 @@ def test_a_proxy_request_loses_only_what_was_for_the_proxy(server, proxy):
     seen = []
     port = server(lambda sock: (seen.append(read_until(sock)), sock.sendall(OK))).port
     client = proxy().dial()
-    client.sendall(b"GET http://localhost:%d?q HTTP/1.0\r\nProxy-Connection: x\r\nA:1\r\nProxy-Authorization: y\r\n\r\n" % port)
+    client.sendall(
+        b"GET http://localhost:%d?q HTTP/1.0\r\nProxy-Connection: x\r\nA:1\r\nProxy-Authorization: y\r\n\r\n" % port
+    )
     assert read_all(client) == OK
     assert seen == [b"GET /?q HTTP/1.0\r\nA:1\r\nHost: localhost:%d\r\n\r\n" % port]
 
@@ -90,12 +105,22 @@ def test_repeated_headers_and_trailers(chain):
     stream.send(b"up")
     stream.end([("x-up", "2")])
     got, sent = stream.read(), run.origin.requests[0]
-    assert (got.interim, got.headers[:3], got.trailers) == ([103], [("set-cookie", "a"), ("x", "1"), ("set-cookie", "b")], [("x-sum", "1")])
-    assert (sent.headers[1:4], sent.body, sent.trailers) == ([("a", "1"), ("b", "2"), ("a", "3")], b"up", [("x-up", "2")])
+    assert (got.interim, got.headers[:3], got.trailers) == (
+        [103],
+        [("set-cookie", "a"), ("x", "1"), ("set-cookie", "b")],
+        [("x-sum", "1")],
+    )
+    assert (sent.headers[1:4], sent.body, sent.trailers) == (
+        [("a", "1"), ("b", "2"), ("a", "3")],
+        b"up",
+        [("x-up", "2")],
+    )
 
 
 def test_responses_without_a_body_keep_the_connection_in_step(chain):
-    link = chain(lambda stream: stream.respond(b"hello" * (stream.got.target == "/200"), int(stream.got.target[1:]))).link()
+    link = chain(
+        lambda stream: stream.respond(b"hello" * (stream.got.target == "/200"), int(stream.got.target[1:]))
+    ).link()
     for method, status in [("HEAD", 200), ("GET", 204), ("GET", 304), ("GET", 200)]:
         got = link.fetch(f"/{status}", method)
         assert (got.status, got.ending) == (status, "complete")
@@ -118,7 +143,9 @@ def test_expect_continue_is_answered_once(chain, conditions):
 
 def test_the_origin_may_refuse_a_body_before_it_is_sent(chain):
     run = chain(lambda stream: stream.respond(b"no", 413))
-    got = run.link().request("/", "POST", [("Expect", "100-continue"), ("Content-Length", "9999")], keep_open=True).read()
+    got = (
+        run.link().request("/", "POST", [("Expect", "100-continue"), ("Content-Length", "9999")], keep_open=True).read()
+    )
     assert (got.interim, got.status, got.body) == ([], 413, b"no")
 
 
@@ -130,7 +157,10 @@ def test_an_upload_goes_on_after_an_early_answer(chain):
     assert stream.read().body == b"early"
     stream.send(b"b" * 500_000)
     stream.end()
-    assert done.wait(PATIENCE) and (len(run.origin.requests[0].body), run.origin.requests[0].ending) == (500_001, "complete")
+    assert done.wait(PATIENCE) and (len(run.origin.requests[0].body), run.origin.requests[0].ending) == (
+        500_001,
+        "complete",
+    )
 
 
 def test_an_early_answer_survives_the_origins_close(raw):
@@ -208,7 +238,9 @@ def test_a_request_that_the_origin_may_have_processed_is_never_repeated(origin, 
 @pytest.mark.parametrize("tls", [False, True])
 def test_ipv6(origin, proxy, name, tls):
     server = origin(tls=tls, host="::1")
-    link = proxy({"match": {"url": f"{name}:{server.port}"}, "when": {"nth": 2}, "fault": "http_status"}).link(server.url.replace("localhost", name))
+    link = proxy({"match": {"url": f"{name}:{server.port}"}, "when": {"nth": 2}, "fault": "http_status"}).link(
+        server.url.replace("localhost", name)
+    )
     assert [link.fetch().status, link.fetch().status] == [200, 503]
 
 

@@ -14,7 +14,9 @@ pytestmark = pytest.mark.parametrize("tls", [False, True], ids=["plain", "tls"])
 @pytest.fixture
 def serve(request, node, pki, tls):
     def start(script):
-        process = subprocess.Popen([node, CLIENTS / script, "serve", *[pki.key, pki.certificate] * tls], stdout=subprocess.PIPE)
+        process = subprocess.Popen(
+            [node, CLIENTS / script, "serve", *[pki.key, pki.certificate] * tls], stdout=subprocess.PIPE
+        )
         request.addfinalizer(lambda: (process.terminate(), process.communicate()))
         return int(process.stdout.readline())
 
@@ -22,7 +24,9 @@ def serve(request, node, pki, tls):
 
 
 def call(node, run, script, *arguments):
-    output = subprocess.check_output([node, "--no-warnings", CLIENTS / script, "call", *arguments], env=run.env, timeout=PATIENCE)
+    output = subprocess.check_output(
+        [node, "--no-warnings", CLIENTS / script, "call", *arguments], env=run.env, timeout=PATIENCE
+    )
     return [json.loads(line) for line in output.splitlines()]
 
 
@@ -52,7 +56,13 @@ def test_grpc_faults(proxy, grpc):
     ]
     run = proxy(*({"when": {"nth": number}, "fault": fault} for number, fault in enumerate(faults, 1)))
     results = grpc(run, "Once", "Chat", "Once", "Chat", "Once")
-    assert [(result["code"], result["replies"]) for result in results] == [(8, []), (4, []), (13, []), (0, ["0", "1"]), (0, ["HI"])]
+    assert [(result["code"], result["replies"]) for result in results] == [
+        (8, []),
+        (4, []),
+        (13, []),
+        (0, ["0", "1"]),
+        (0, ["HI"]),
+    ]
     assert results[0]["details"] == "100% busy ☃"
 
 
@@ -72,5 +82,7 @@ def test_grpc_faults(proxy, grpc):
 )
 def test_websocket(proxy, serve, node, tls, experiment, expected):
     run = proxy(experiment)
-    assert call(node, run, "websocket.mjs", f"{'wss' if tls else 'ws'}://localhost:{serve('websocket.mjs')}/") == [expected]
+    assert call(node, run, "websocket.mjs", f"{'wss' if tls else 'ws'}://localhost:{serve('websocket.mjs')}/") == [
+        expected
+    ]
     assert run.counts() == [(1, experiment.get("probability", 1))]

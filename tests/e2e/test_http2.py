@@ -18,7 +18,9 @@ def frame(kind, flags=0, stream=0, payload=b""):
 
 
 @pytest.mark.parametrize("origin_http2", [True, False])
-@pytest.mark.parametrize("fault", ["reset", "drop", {"timeout": "1h"}, {"trickle": "1B/s"}, {"stall_after": "1B"}], ids=str)
+@pytest.mark.parametrize(
+    "fault", ["reset", "drop", {"timeout": "1h"}, {"trickle": "1B/s"}, {"stall_after": "1B"}], ids=str
+)
 def test_a_fault_spares_its_neighbours(origin, proxy, fault, origin_http2):
     go_on = threading.Event()
 
@@ -126,5 +128,7 @@ def test_nghttp(origin, proxy):
     server = origin(http2=True)
     run = proxy({"match": {"path": "/broken"}, "fault": "reset"}, flags=["--forward", f"0={server.url}"])
     urls = [run.env["MISHAP_FORWARD_1"] + path for path in ("/a", "/broken", "/b")]
-    output = subprocess.run(["nghttp", "-v", *urls], capture_output=True, text=True, env=environment(), timeout=PATIENCE).stdout
+    output = subprocess.run(
+        ["nghttp", "-v", *urls], capture_output=True, text=True, env=environment(), timeout=PATIENCE
+    ).stdout
     assert (output.count("hello"), output.count("recv RST_STREAM"), output.count("INTERNAL_ERROR")) == (2, 1, 1)

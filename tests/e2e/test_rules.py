@@ -37,13 +37,21 @@ def test_only_the_list_of_events_is_bounded(proxy):
 def test_the_seed_repeats_chance(origin, proxy):
     server = origin()
     experiment = {"probability": "30%", "fault": STATUS}
-    first, again, other = (statuses(proxy(experiment, flags=["--seed", seed]).link(server.url), 60) for seed in (7, 7, 8))
+    first, again, other = (
+        statuses(proxy(experiment, flags=["--seed", seed]).link(server.url), 60) for seed in (7, 7, 8)
+    )
     assert first == again != other and 5 < first.count(503) < 35
 
 
 def test_per_call_counts_each_distinct_request(origin, proxy):
     link = proxy({"when": {"first": 1, "per": "call"}, "fault": STATUS}).link(origin().url)
-    calls = [("/a", "GET", None), ("/b", "GET", None), ("/a?x", "GET", None), ("/a", "POST", b"1"), ("/a", "POST", b"2")]
+    calls = [
+        ("/a", "GET", None),
+        ("/b", "GET", None),
+        ("/a?x", "GET", None),
+        ("/a", "POST", b"1"),
+        ("/a", "POST", b"2"),
+    ]
     for expected in (503, 200):
         assert {link.fetch(target, method, body=body).status for target, method, body in calls} == {expected}
 
@@ -113,7 +121,9 @@ def test_stale_keeps_the_first_response_even_before_its_turn(origin, proxy):
     versions = iter(range(10))
     server = origin(lambda stream: (stream.read(), stream.respond(b"%d" % next(versions))))
     link = proxy({"when": {"after": 3}, "fault": "stale"}).link(server.url)
-    answers = [link.fetch("/graphql", "POST", body=b'{"query": "query %s {a}"}' % name).body for name in b"A A B A B".split()]
+    answers = [
+        link.fetch("/graphql", "POST", body=b'{"query": "query %s {a}"}' % name).body for name in b"A A B A B".split()
+    ]
     assert answers == [b"0", b"1", b"2", b"0", b"2"]
 
 
@@ -128,12 +138,21 @@ def test_cors(origin, proxy):
 
 def test_a_preflight_matches_an_experiment_that_names_options(proxy):
     link = proxy({"match": {"method": ["options"]}, "fault": STATUS}).link("http://nowhere.invalid")
-    assert link.fetch(method="OPTIONS", headers=[("Origin", "null"), ("Access-Control-Request-Method", "PUT")]).status == 503
+    assert (
+        link.fetch(method="OPTIONS", headers=[("Origin", "null"), ("Access-Control-Request-Method", "PUT")]).status
+        == 503
+    )
 
 
 def test_body_conditions_leave_the_body_as_it_was(chain):
-    conditions = [{"operation": "CreateOrder"}, {"json": "/variables/total", "greater_than": 100}, {"body_contains": "gift"}]
-    run = chain(lambda stream: stream.respond(stream.read().body), {"match": {"conditions": conditions}, "fault": STATUS})
+    conditions = [
+        {"operation": "CreateOrder"},
+        {"json": "/variables/total", "greater_than": 100},
+        {"body_contains": "gift"},
+    ]
+    run = chain(
+        lambda stream: stream.respond(stream.read().body), {"match": {"conditions": conditions}, "fault": STATUS}
+    )
     link = run.link()
     for total, status in [(101, 503), (100, 200)]:
         request = {"query": "mutation CreateOrder { a }", "variables": {"total": total, "note": "gift" * 100_000}}

@@ -61,7 +61,9 @@ def test_any_protocol_passes_with_its_half_close(server, proxy, experiments, mes
 
 @either_kind_of_tunnel
 def test_a_reset_arrives_as_a_reset(server, proxy, experiments):
-    client = proxy(*experiments).tunnel(f"localhost:{server(lambda sock: (sock.recv(1), Wire(sock).close(reset=True))).port}")
+    client = proxy(*experiments).tunnel(
+        f"localhost:{server(lambda sock: (sock.recv(1), Wire(sock).close(reset=True))).port}"
+    )
     client.sendall(b"\x00")
     with pytest.raises(ConnectionResetError):
         client.recv(1)
@@ -89,7 +91,8 @@ def test_an_unreachable_origin(proxy):
 
 
 @pytest.mark.parametrize(
-    "host, trusted, why", [("localhost", False, "name its CA with --upstream-ca"), ("wrong.invalid", True, "hostname mismatch")]
+    "host, trusted, why",
+    [("localhost", False, "name its CA with --upstream-ca"), ("wrong.invalid", True, "hostname mismatch")],
 )
 def test_origins_are_verified(origin, proxy, host, trusted, why):
     server = origin(tls=True)
@@ -134,7 +137,11 @@ def test_a_forwarded_port(origin, proxy, pattern):
     with_tls = Http1Link(secure(run.dial_forward(), "localhost", run.ca), "localhost:9")
     assert [plain.fetch("/x").status, with_tls.fetch("/x?y").status] == [503, 200]
     request = server.requests[0]
-    assert (server.server_names, request.header("host"), request.target) == (["api.example.test"], "api.example.test", "/base/x?y")
+    assert (server.server_names, request.header("host"), request.target) == (
+        ["api.example.test"],
+        "api.example.test",
+        "/base/x?y",
+    )
 
 
 @pytest.fixture
@@ -168,11 +175,23 @@ def parent(server):
 
 def test_an_inherited_proxy_is_followed(origin, proxy, parent, pki):
     plain, tls = origin(), origin(tls=True)
-    run = proxy({"match": {"host": "a.example.test"}, "probability": 0, "fault": "reset"}, env={"http_proxy": parent.url, "HTTPS_PROXY": parent.url})
+    run = proxy(
+        {"match": {"host": "a.example.test"}, "probability": 0, "fault": "reset"},
+        env={"http_proxy": parent.url, "HTTPS_PROXY": parent.url},
+    )
     tunnelled = Http1Link(secure(run.tunnel(f"b.example.test:{tls.port}"), "b.example.test", roots(pki)), "b")
-    links = [tunnelled, run.link(f"http://a.example.test:{plain.port}"), run.link(f"https://a.example.test:{tls.port}"), run.link(plain.url)]
+    links = [
+        tunnelled,
+        run.link(f"http://a.example.test:{plain.port}"),
+        run.link(f"https://a.example.test:{tls.port}"),
+        run.link(plain.url),
+    ]
     assert [link.fetch().body for link in links] == [b"hello"] * 4
-    assert parent.heads == [f"CONNECT b.example.test:{tls.port}", f"GET http://a.example.test:{plain.port}/", f"CONNECT a.example.test:{tls.port}"]
+    assert parent.heads == [
+        f"CONNECT b.example.test:{tls.port}",
+        f"GET http://a.example.test:{plain.port}/",
+        f"CONNECT a.example.test:{tls.port}",
+    ]
     assert not any(request.header("proxy-authorization") for request in plain.requests + tls.requests)
 
 

@@ -24,7 +24,8 @@ TEST(GraphQl, FindsTheOperationInADocument) {
   EXPECT_EQ(operation_in_document("mutation Make($a: In = {b: 1}) { x }"), "Make");
   EXPECT_EQ(operation_in_document("# query No\nfragment query on T { query(a: \"} query No\") }\nquery Yes{x}"), "Yes");
   EXPECT_EQ(operation_in_document(R"("""query No""" subscription Yes @live { x })"), "Yes");
-  for (const char* anonymous : {"{ query Field }", "query ($a: Int) { x }", "query @live { x }", "a query for shoes", "\""}) {
+  for (const char* anonymous :
+       {"{ query Field }", "query ($a: Int) { x }", "query @live { x }", "a query for shoes", "\""}) {
     EXPECT_EQ(operation_in_document(anonymous), "") << anonymous;
   }
 }
@@ -39,7 +40,8 @@ void expect_events(const Response& response, const std::vector<std::string_view>
     const auto scanner = EventScanner::for_response(response);
     std::vector<size_t> ends;
     for (auto [at, end] : {std::pair<size_t, size_t>{0, split}, {split, stream.size()}}) {
-      while (const auto used = scanner->next_end(std::string_view(stream).substr(at, end - at))) ends.push_back(at += *used);
+      while (const auto used = scanner->next_end(std::string_view(stream).substr(at, end - at)))
+        ends.push_back(at += *used);
     }
     EXPECT_EQ(ends, expected) << "split at " << split;
   }
@@ -49,7 +51,9 @@ Response of_type(std::string_view type) { return WholeResponse::make(200, type, 
 
 TEST(Events, ServerSent) {
   const Response response = of_type("Text/Event-Stream; charset=utf-8");
-  expect_events(response, {"\xef\xbb\xbf" "data: a\n\n", ": ping\n\nid: 1\n\ndatabase: 1\n\nevent: b\ndata\ndata: c\n\n"});
+  expect_events(response, {"\xef\xbb\xbf"
+                           "data: a\n\n",
+                           ": ping\n\nid: 1\n\ndatabase: 1\n\nevent: b\ndata\ndata: c\n\n"});
   expect_events(response, {"data: a\r\n\r\n", "\r\ndata: b\r\n\r\n"});
   expect_events(response, {"data: a\r\r", "data: b\r\r"});
 }

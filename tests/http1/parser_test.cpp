@@ -6,7 +6,8 @@
 namespace mishap::http1 {
 namespace {
 
-constexpr std::string_view kHead = "POST /a?f[0]=1 HTTP/1.1\r\nHost: x\r\nEmpty:\r\nPadded: \t a b \r\nContent-Length: 5\r\n\r\n";
+constexpr std::string_view kHead =
+    "POST /a?f[0]=1 HTTP/1.1\r\nHost: x\r\nEmpty:\r\nPadded: \t a b \r\nContent-Length: 5\r\n\r\n";
 
 TEST(Parser, FindsAHeadThatArrivesByteByByte) {
   HeadScanner scanner;
@@ -27,11 +28,13 @@ TEST(Parser, ReadsARequest) {
 
 RC_GTEST_PROP(Parser, WhatItAcceptsItForwardsUnchanged, ()) {
   std::string head(kHead);
-  for (int edits = 0; edits < 2; ++edits) head[*rc::gen::inRange<size_t>(0, head.size())] = *rc::gen::elementOf(std::string("\r\n\t :,a\0", 8));
+  for (int edits = 0; edits < 2; ++edits)
+    head[*rc::gen::inRange<size_t>(0, head.size())] = *rc::gen::elementOf(std::string("\r\n\t :,a\0", 8));
   head.resize(HeadScanner().find_end(head).value_or(0));
   http::Request request;
   if (head.empty() || !parse_request(head, request)) return;
-  RC_ASSERT(request.method + " " + request.target + " HTTP/1.1\r\n" + std::string(request.headers.lines()) + "\r\n" == head);
+  RC_ASSERT(request.method + " " + request.target + " HTTP/1.1\r\n" + std::string(request.headers.lines()) + "\r\n" ==
+            head);
   RC_ASSERT(static_cast<size_t>(std::ranges::count(request.headers.lines(), '\n')) == request.headers.size());
 }
 
@@ -49,7 +52,9 @@ TEST(ChunkedDecoder, GivesTheSameWhereverTheInputIsSplit) {
       step = decoder.next(std::string_view(wire).substr(used, arrived - used), trailers);
       body += step.data;
     }
-    EXPECT_EQ(std::tuple(body, trailers.lines(), wire.substr(used)), std::tuple("abc0123456789", "X-Sum: 1\r\n", "NEXT")) << stride;
+    EXPECT_EQ(std::tuple(body, trailers.lines(), wire.substr(used)),
+              std::tuple("abc0123456789", "X-Sum: 1\r\n", "NEXT"))
+        << stride;
   }
 }
 

@@ -19,8 +19,8 @@ Task<Result<uint64_t>> size_of_whole(Delivery& delivery) {
   if (const auto size = delivery.head().body_size) co_return *size;
   if (delivery.head().switches_protocols()) co_return co_await first_frame_size(delivery);
   const auto held = co_await delivery.hold(/*need_whole=*/false);
-if (!held) co_return fail(held.error());
-co_return held->size();
+  if (!held) co_return fail(held.error());
+  co_return held->size();
 }
 
 }  // namespace

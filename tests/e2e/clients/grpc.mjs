@@ -24,7 +24,9 @@ function serve(key, certificate) {
     Chat: (call) => call.on("data", (text) => call.write(text)).on("end", () => call.end(trailers)),
   });
   const credentials = key
-    ? grpc.ServerCredentials.createSsl(null, [{ private_key: readFileSync(key), cert_chain: readFileSync(certificate) }])
+    ? grpc.ServerCredentials.createSsl(null, [
+        { private_key: readFileSync(key), cert_chain: readFileSync(certificate) },
+      ])
     : grpc.ServerCredentials.createInsecure();
   server.bindAsync("127.0.0.1:0", credentials, (error, port) => console.log(port));
 }
@@ -34,7 +36,8 @@ async function call(target, security, ...names) {
   const client = new (grpc.makeGenericClientConstructor(service))(target, credentials);
   for (const name of names) {
     const replies = [];
-    const running = name === "Chat" ? client.Chat() : client[name]("hi", (error, reply) => reply && replies.push(reply));
+    const running =
+      name === "Chat" ? client.Chat() : client[name]("hi", (error, reply) => reply && replies.push(reply));
     const waits = [new Promise((resolve) => running.on("status", resolve))];
     if (name === "Chat") {
       // Each message waits for the echo of the last, so the call ends only if both directions stream.

@@ -6,7 +6,9 @@ import https from "node:https";
 import { WebSocket, WebSocketServer } from "ws";
 
 function serve(key, certificate) {
-  const server = key ? https.createServer({ key: readFileSync(key), cert: readFileSync(certificate) }) : http.createServer();
+  const server = key
+    ? https.createServer({ key: readFileSync(key), cert: readFileSync(certificate) })
+    : http.createServer();
   new WebSocketServer({ server }).on("connection", (socket) => {
     socket.on("error", () => {});
     socket.on("message", (data) => {

@@ -44,10 +44,19 @@ class Proxy:
 
     def __init__(self, folder, experiments, flags, env):
         self.report_file, self.lines, self.stderr, self.report = folder / "report.json", queue.Queue(), "", None
-        command = [BINARY, "run", "--config", write_scenario(folder / "test.json", experiments), "--report", self.report_file]
+        command = [
+            BINARY,
+            "run",
+            "--config",
+            write_scenario(folder / "test.json", experiments),
+            "--report",
+            self.report_file,
+        ]
         command += [*flags, "--", "sh", "-c", "env; echo; cat"]
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(list(map(str, command)), env=environment(**env), stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+        self.process = subprocess.Popen(
+            list(map(str, command)), env=environment(**env), stdin=pipe, stdout=pipe, stderr=pipe, text=True
+        )
         self.reader = threading.Thread(target=self._read_stderr)
         self.reader.start()
         self.env = {}
@@ -90,7 +99,9 @@ class Proxy:
             return Http1Link(self.dial(), authority, prefix=url)
         sock = self.tunnel(authority if ":" in authority else f"{authority}:443")
         if scheme == "https":
-            sock = secure(sock, authority.rsplit(":", 1)[0].strip("[]"), self.ca, ["h2", "http/1.1"] if http2 else ["http/1.1"])
+            sock = secure(
+                sock, authority.rsplit(":", 1)[0].strip("[]"), self.ca, ["h2", "http/1.1"] if http2 else ["http/1.1"]
+            )
         link = (Http2Link if http2 else Http1Link)(sock, authority)
         self.open.append(link)
         return link

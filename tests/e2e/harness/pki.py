@@ -11,7 +11,16 @@ class Pki:
         self.ca, self.certificate, self.key = (str(folder / name) for name in ("ca.pem", "origin.pem", "origin.key"))
         ca_key = str(folder / "ca.key")
         new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
-        authority = ["-subj", f"/CN=test CA {folder.name}", "-addext", "keyUsage=keyCertSign", "-keyout", ca_key, "-out", self.ca]
+        authority = [
+            "-subj",
+            f"/CN=test CA {folder.name}",
+            "-addext",
+            "keyUsage=keyCertSign",
+            "-keyout",
+            ca_key,
+            "-out",
+            self.ca,
+        ]
         leaf = ["-subj", "/CN=origin", "-CA", self.ca, "-CAkey", ca_key, "-keyout", self.key, "-out", self.certificate]
         leaf += ["-addext", f"subjectAltName={NAMES}", "-addext", "basicConstraints=CA:FALSE"]
         for arguments in (authority, leaf):

@@ -116,12 +116,18 @@ class Http1Stream(Stream):
     def send_request(self, method, target, headers, has_body):
         if has_body and not any(name.lower() == "content-length" for name, _ in headers):
             headers = [*headers, ("Transfer-Encoding", "chunked")]
-        self._send(h11.Request(method=method, target=self.link.prefix + target, headers=[("Host", self.link.authority), *headers]))
+        self._send(
+            h11.Request(
+                method=method, target=self.link.prefix + target, headers=[("Host", self.link.authority), *headers]
+            )
+        )
         if not has_body:
             self.end()
 
     def send_response(self, status, headers=()):
-        self._send((h11.InformationalResponse if status < 200 else h11.Response)(status_code=status, headers=list(headers)))
+        self._send(
+            (h11.InformationalResponse if status < 200 else h11.Response)(status_code=status, headers=list(headers))
+        )
 
     def send(self, data):
         if data:
@@ -145,7 +151,11 @@ class Http1Stream(Stream):
             got.ending = "reset"
             return
         if isinstance(event, h11.Request):
-            got.method, got.target, got.headers = event.method.decode(), event.target.decode(), text(event.headers.raw_items())
+            got.method, got.target, got.headers = (
+                event.method.decode(),
+                event.target.decode(),
+                text(event.headers.raw_items()),
+            )
         elif isinstance(event, h11.InformationalResponse):
             got.interim.append(event.status_code)
         elif isinstance(event, h11.Response):
@@ -216,10 +226,17 @@ class Http2Stream(Stream):
         link.streams[number] = self
 
     def _headers(self, headers, end=False):
-        self.link.act(self.link.state.send_headers, self.number, [(name.lower(), value) for name, value in headers], end)
+        self.link.act(
+            self.link.state.send_headers, self.number, [(name.lower(), value) for name, value in headers], end
+        )
 
     def send_request(self, method, target, headers, has_body):
-        pseudo = [(":method", method), (":scheme", self.link.scheme), (":authority", self.link.authority), (":path", target)]
+        pseudo = [
+            (":method", method),
+            (":scheme", self.link.scheme),
+            (":authority", self.link.authority),
+            (":path", target),
+        ]
         self._headers([*pseudo, *headers], not has_body)
 
     def send_response(self, status, headers=()):
@@ -229,7 +246,9 @@ class Http2Stream(Stream):
         link, view = self.link, memoryview(data)
         while view:
             with link.changed:
-                assert link.changed.wait_for(lambda: link.ended or link.state.local_flow_control_window(self.number), PATIENCE)
+                assert link.changed.wait_for(
+                    lambda: link.ended or link.state.local_flow_control_window(self.number), PATIENCE
+                )
                 size = min(link.state.local_flow_control_window(self.number), 16384)
                 link.act(link.state.send_data, self.number, bytes(view[:size]))
             view = view[size:]
@@ -250,7 +269,11 @@ class Http2Stream(Stream):
         if isinstance(event, str):
             got.ending = event
         elif isinstance(event, h2.events.RequestReceived):
-            got.method, got.target, got.headers = pseudo[":method"], pseudo[":path"], [("host", pseudo[":authority"]), *plain]
+            got.method, got.target, got.headers = (
+                pseudo[":method"],
+                pseudo[":path"],
+                [("host", pseudo[":authority"]), *plain],
+            )
         elif isinstance(event, h2.events.InformationalResponseReceived):
             got.interim.append(int(pseudo[":status"]))
         elif isinstance(event, h2.events.ResponseReceived):
