@@ -207,12 +207,13 @@ def experiments() -> list[dict[str, object]]:
 
 
 @contextmanager
-def mishap(binary: Path, origin: Origin, flags: Sequence[object] = ()) -> Iterator[Proxy]:
+def mishap(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterator[Proxy]:
     """Runs it around a shell that reports its environment and then waits."""
-    scenario = origin.folder / "scenario.json"
-    scenario.write_text(json.dumps({"name": "bench", "experiments": experiments()}))
+    if scenario is None:
+        scenario = origin.folder / "scenario.json"
+        scenario.write_text(json.dumps({"name": "bench", "experiments": experiments()}))
     ports = {name: free_port() for name in origin.ports()}
-    command: list[object] = [binary, "run", "--config", scenario, "--upstream-ca", origin.certificate, *flags]
+    command: list[object] = [binary, "run", "--config", scenario, "--upstream-ca", origin.certificate]
     for name, port in origin.ports().items():
         command += ["--forward", f"{ports[name]}={'https' if name == 'tls' else 'http'}://{HOST}:{port}"]
     command += ["--", "sh", "-c", 'echo "${http_proxy##*:} $MISHAP_CA_BUNDLE"; cat']

@@ -32,3 +32,8 @@ def checkout(title: str, client: str, expected: int) -> None:
 
 checkout("A careless client orders twice, and fails.", "careless.py", 1)
 checkout("A careful client survives the same faults.", "careful.py", 0)
+
+offline = ["--offline", "--config", str(EXAMPLES / "assistant/cut-stream.yaml")]
+ask = str(EXAMPLES / "assistant/ask.py")
+show("With no key and no network: a careless assistant shows half an answer.", offline, [ask], 1)
+show("A careful one notices, and asks again.", offline, [ask, "--careful"], 0)

@@ -27,7 +27,8 @@ Watch::Watch(For what, int fd, Callback callback) : callback_(std::move(callback
     static_cast<Watch*>(watch)->callback_((events & (EV_READ | EV_WRITE)) == 0);
     Loop::current().run_ready();
   };
-  const short events = what == For::Reading ? EV_READ | EV_PERSIST : what == For::Writing ? EV_WRITE | EV_PERSIST : 0;
+  const auto events =
+      static_cast<short>(what == For::Time ? 0 : EV_PERSIST | (what == For::Reading ? EV_READ : EV_WRITE));
   event_ = event_new(Loop::current().base_, fd, events, dispatch, this);
   if (event_ == nullptr) throw std::bad_alloc();
 }

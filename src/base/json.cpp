@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace mishap {
 namespace {
 
@@ -9,13 +11,16 @@ namespace {
 /// object for each key that it adds, which is quadratic.
 class Builder {
  public:
-  explicit Builder(Json& root) : root_(root) {}
+  Builder(Json& root, Numbers numbers) : root_(root), numbers_(numbers) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
   bool number_integer(int64_t value) { return add(value); }
   bool number_unsigned(uint64_t value) { return add(value); }
-  bool number_float(double value, const std::string&) { return add(value); }
+  bool number_float(double value, const std::string& spelling) {
+    return add(numbers_ == Numbers::Parsed ? Json(value)
+                                           : Json::binary(std::vector<uint8_t>(spelling.begin(), spelling.end())));
+  }
   bool string(std::string& value) { return add(std::move(value)); }
   static bool binary(Json::binary_t&) { return false; }
   bool start_object(size_t) { return open(); }
@@ -57,22 +62,60 @@ class Builder {
   }
 
   Json& root_;
+  Numbers numbers_;
   std::vector<Container> open_;
 };
 
+void append_compact(const Json& value, std::string& out) {
+  if (value.is_binary()) {
+    out.append(value.get_binary().begin(), value.get_binary().end());
+  } else if (value.is_string()) {
+    out += json_quote(value.get_ref<const std::string&>());
+  } else if (!value.is_structured()) {
+    out += value.dump();
+  } else {
+    out += value.is_object() ? '{' : '[';
+    for (auto item = value.begin(); item != value.end(); ++item) {
+      if (item != value.begin()) out += ',';
+      if (value.is_object()) out.append(json_quote(item.key())) += ':';
+      append_compact(*item, out);
+    }
+    out += value.is_object() ? '}' : ']';
+  }
+}
+
+std::string dump_plainly(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace
 
-std::optional<Json> parse_json(std::string_view text) {
+std::optional<Json> parse_json(std::string_view text, Numbers numbers) {
   std::optional<Json> document(std::in_place);
-  Builder builder(*document);
+  Builder builder(*document, numbers);
   if (!Json::sax_parse(text, &builder)) document.reset();
   return document;
 }
 
 std::string dump_json(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  if (indent >= 0) return dump_plainly(value, indent);
+  std::string out;
+  append_compact(value, out);
+  return out;
 }
 
-std::string json_quote(std::string_view text) { return dump_json(Json(text)); }
+std::string json_quote(std::string_view text) {
+  std::string quoted;
+  quoted.reserve(text.size() + 2);
+  quoted += '"';
+  for (const char c : text) {
+    // Making a serializer costs more than most strings do, so it is left for those with something unusual.
+    if (is_control(c) || (c & 0x80) != 0) return dump_plainly(Json(text), -1);
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  quoted += '"';
+  return quoted;
+}
 
 }  // namespace mishap

@@ -12,8 +12,12 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kMaxNesting = 256;
 
+/// With Verbatim, a number that is not a 64-bit integer keeps its spelling, as a binary value. Only dump_json() can
+/// write such a document, and without indentation.
+enum class Numbers : bool { Parsed, Verbatim };
+
 /// Nothing if `text` is not JSON, or nests deeper than kMaxNesting. Takes time in proportion to its size.
-std::optional<Json> parse_json(std::string_view text);
+std::optional<Json> parse_json(std::string_view text, Numbers numbers = Numbers::Parsed);
 
 /// Never throws: invalid UTF-8 is replaced.
 std::string dump_json(const Json& value, int indent = -1);

@@ -31,7 +31,8 @@ std::optional<double> take_quantity(std::string_view& text, std::span<const Unit
   const auto number = parse_number<double>(take_while(text, [](char c) { return is_digit(c) || c == '.'; }));
   const auto name = take_while(text, is_letter);
   const auto unit = std::ranges::find_if(units, [&](const Unit& known) { return iequals(known.name, name); });
-  if (!number || unit == units.end()) return std::nullopt;
+  const bool bits = name.size() > 1 && name[0] != lower(name[0]) && name.ends_with('b');  // As in Mb/s.
+  if (!number || unit == units.end() || bits) return std::nullopt;
   return *number * unit->factor;
 }
 

@@ -101,6 +101,11 @@ void CommandLine::add_run() {
   add_single("--operation", "NAME", selection.operation, "Narrow the built-ins to a GraphQL operation");
   add_single("--when", "SPEC", selection.when, "Replace every trigger: always, first:2, after:5, nth:2, every:3, 20%");
   add_single("--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
+  add_single("--provider", "ID", run_.provider, "Narrow LLM failures to openai, anthropic, gemini, azure or bedrock");
+  run->add_flag("--base-url", run_.options.network.base_url,
+                "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
+  run->add_flag("--offline", run_.options.network.offline,
+                "Dial only loopback; a stand-in answers for the LLM providers");
   run->add_option("--mode", run_.mode, "auto or proxy")->type_name("MODE");
   add_network_flags(run, run_.options.network);
   add_repeatable(run, "--report", "FILE.json", run_.reports, "Write a report");
@@ -150,7 +155,12 @@ void CommandLine::refuse_extras(const CLI::App& command) {
   const std::string kind = flag ? "flag" : names.empty() ? "argument" : "command";
   std::string message = unknown_name(kind, extras.front().substr(0, extras.front().find('=')),
                                      std::vector<std::string_view>(names.begin(), names.end()));
-  if (flag && command.get_name() == "run") message += ". Put -- before a command that has flags of its own";
+  if (const CLI::Option* words = command.get_option_no_throw("command");
+      flag && words != nullptr && words->count() > 0 && !extras.front().starts_with("--")) {
+    message = "put -- before a command that has flags of its own, such as " + extras.front();
+  } else if (flag && command.get_name() == "run") {
+    message += ". If it is the command's own, put -- before the command";
+  }
   throw UsageError(message);
 }
 
@@ -163,7 +173,9 @@ ExitCode CommandLine::execute() {
     print(app_.help());
     return ExitCode::Passed;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+    const std::string message = error.what();
+    throw UsageError(message.contains("At Most 1") ? message.substr(0, message.find(':')) + " can be given only once"
+                                                   : message);
   }
   const CLI::App* chosen = &app_;
   for (refuse_extras(*chosen); !chosen->get_subcommands().empty(); refuse_extras(*chosen))

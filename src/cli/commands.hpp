@@ -14,6 +14,7 @@ using verdict::ExitCode;
 struct RunFlags {
   runner::RunOptions options;
   std::optional<std::string> seed;
+  std::optional<std::string> provider;
   std::string mode = "auto";
   std::vector<std::string> reports;
   bool verbose = false;

@@ -48,11 +48,12 @@ std::string repeat_command(const RunFlags& flags) {
 
 ExitCode run_command(RunFlags flags) {
   runner::RunOptions& options = flags.options;
-  if (options.selection.sources.empty() && options.network.forward.empty()) {
+  if (options.selection.sources.empty() && options.network.forward.empty() && !options.network.offline) {
     throw UsageError("name the faults with --scenario NAME or --config FILE; 'mishap templates' lists the built-ins");
   }
   if (options.command.empty()) throw UsageError("there is no command to run; put it after --");
   options.seed = choose_seed(flags.seed);
+  if (flags.provider) options.selection.provider = from_flag("--provider", llm::find_provider(*flags.provider));
   check_mode(flags.mode);
   for (const std::string& path : flags.reports) check_report(path);
   report::VerboseLog log;

@@ -4,7 +4,7 @@
 
 namespace mishap::config {
 
-faults::Scenario BuiltIn::load() const { return parse_scenario(yaml, slug); }
+faults::Scenario BuiltIn::load(const llm::Provider* provider) const { return parse_scenario(yaml, slug, provider); }
 
 std::span<const BuiltIn> built_ins() {
   static constexpr auto kAll = std::to_array<BuiltIn>({

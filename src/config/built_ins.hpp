@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "faults/scenario.hpp"
+#include "llm/provider.hpp"
 
 namespace mishap::config {
 
@@ -12,7 +13,7 @@ struct BuiltIn {
   std::string_view slug;
   std::string_view yaml;
 
-  faults::Scenario load() const;
+  faults::Scenario load(const llm::Provider* provider = nullptr) const;
 };
 
 std::span<const BuiltIn> built_ins();

@@ -45,21 +45,21 @@ std::span<const Node::Member> Node::members() const {
   return data_->members;
 }
 
-Json Node::to_json() const {
+Json Node::to_json(Numbers numbers) const {
   if (is(Kind::Null)) return nullptr;
   if (is(Kind::List)) {
     Json::array_t array;
-    for (const Node& item : items()) array.push_back(item.to_json());
+    for (const Node& item : items()) array.push_back(item.to_json(numbers));
     return array;
   }
   if (is(Kind::Map)) {
     Json::object_t object;
     object.reserve(members().size());
-    for (const Member& member : members()) object.emplace_back(member.key.text(), member.value.to_json());
+    for (const Member& member : members()) object.emplace_back(member.key.text(), member.value.to_json(numbers));
     return object;
   }
-  const auto typed = data_->quoted ? std::nullopt : parse_json(to_lower(text()));
-  return typed && (typed->is_number() || typed->is_boolean()) ? *typed : Json(text());
+  const auto typed = data_->quoted ? std::nullopt : parse_json(to_lower(text()), numbers);
+  return typed && (typed->is_number() || typed->is_binary() || typed->is_boolean()) ? *typed : Json(text());
 }
 
 void Node::allow_only(std::span<const std::string_view> keys) const {

@@ -35,7 +35,7 @@ class Node {
   /// The items of a list; anything else is a list of one.
   std::span<const Node> items() const;
   std::span<const Member> members() const;
-  Json to_json() const;
+  Json to_json(Numbers numbers = Numbers::Parsed) const;
 
   /// Refuses a map with any other key.
   void allow_only(std::span<const std::string_view> keys) const;

@@ -122,7 +122,7 @@ Action read_trickle(const Keys& keys) {
 }
 
 Action read_cutoff(const Keys& keys) {
-  constexpr auto kCuts = std::to_array<std::string_view>({"abrupt", "clean"});
+  constexpr auto kCuts = std::to_array<std::string_view>({"abrupt", "clean", "error"});
   Cutoff cutoff{.events = keys.require("stream_cutoff_tokens", "5").integer(1, UINT64_MAX)};
   if (const Node* cut = keys.value("cut")) cutoff.cut = static_cast<Cutoff::Cut>(cut->one_of("cut", kCuts));
   return cutoff;
@@ -141,7 +141,8 @@ Action read_stall(const Keys& keys) {
 
 Action read_patch(const Keys& keys) {
   const Node& patch = keys.require("response_patch", "{total: 0}");
-  std::optional<Json> json = patch.is(Node::Kind::Scalar) ? parse_json(patch.text()) : patch.to_json();
+  std::optional<Json> json =
+      patch.is(Node::Kind::Scalar) ? parse_json(patch.text(), Numbers::Verbatim) : patch.to_json(Numbers::Verbatim);
   if (!json) patch.fail("a patch is a map, or JSON in a string");
   return Patch{std::make_shared<const Json>(std::move(*json))};
 }
@@ -180,6 +181,8 @@ void check_names(const Node& node) {
   for (const Kind& kind : kinds()) names.insert(names.end(), kind.keys.begin(), kind.keys.end());
   if (node.is(Node::Kind::Map)) {
     node.allow_only(names);
+  } else if (parse_number<int>(node.text())) {
+    node.fail(fmt::format("a status is written {{http_status: {}}}", node.text()));
   } else {
     node.one_of("fault", names);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/file.hpp"
+#include "config/read_failure.hpp"
 #include "config/read_fault.hpp"
 #include "config/read_match.hpp"
 
@@ -47,21 +48,25 @@ std::string optional_text(const Node& map, std::string_view key) {
   return value == nullptr || value->is(Node::Kind::Null) ? "" : std::string(trim(value->text()));
 }
 
-faults::Experiment read_experiment(const Node& node) {
-  node.allow_only({"name", "match", "when", "per", "probability", "fault"});
-  faults::Experiment experiment{
-      .name = optional_text(node, "name"),
-      .match = read_match(node.require("match", "{url: '*'} matches everything")),
-      .trigger = read_trigger(node),
-      .fault = read_fault(node.require("fault", "try {http_status: 503}")),
-  };
-  if (experiment.name.empty()) experiment.name = experiment.fault.describe();
-  return experiment;
+std::vector<faults::Experiment> read_experiment(const Node& node, const llm::Provider* provider) {
+  node.allow_only({"name", "match", "when", "per", "probability", "fault", "failure", "provider"});
+  faults::Experiment experiment{.name = optional_text(node, "name"), .trigger = read_trigger(node)};
+  if (node.find("failure") != nullptr) {
+    if (const Node* fault = node.find("fault")) fault->fail("use 'failure' or 'fault', not both");
+    if (const Node* match = node.find("match")) experiment.match = read_match(*match);
+    return read_failure(node, experiment, provider);
+  }
+  if (const Node* stray = node.find("provider")) stray->fail("'provider' goes with 'failure'");
+  experiment.match = read_match(node.require("match", "{url: '*'} matches everything"));
+  experiment.faults.push_back(read_fault(node.require("fault", "try {http_status: 503}")));
+  if (experiment.name.empty()) experiment.name = experiment.faults.front().describe();
+  return {std::move(experiment)};
 }
 
 }  // namespace
 
-faults::Scenario parse_scenario(std::string_view text, const std::filesystem::path& name) {
+faults::Scenario parse_scenario(std::string_view text, const std::filesystem::path& name,
+                                const llm::Provider* provider) {
   const Node root = Node::parse(text, name.string());
   root.allow_only({"name", "description", "requires", "experiments", "$schema"});
   if (const Node* needs = root.find("requires"); needs != nullptr && !needs->is(Node::Kind::Null)) {
@@ -73,14 +78,16 @@ faults::Scenario parse_scenario(std::string_view text, const std::filesystem::pa
   if (!experiments.is(Node::Kind::List) || experiments.items().empty()) {
     experiments.fail("'experiments' is a list with at least one entry, each starting with '- '");
   }
-  for (const Node& experiment : experiments.items()) scenario.experiments.push_back(read_experiment(experiment));
+  for (const Node& experiment : experiments.items()) {
+    std::ranges::move(read_experiment(experiment, provider), std::back_inserter(scenario.experiments));
+  }
   return scenario;
 }
 
-faults::Scenario load_scenario(const std::filesystem::path& path) {
+faults::Scenario load_scenario(const std::filesystem::path& path, const llm::Provider* provider) {
   const auto text = read_file(path, kMaxFileSize);
   if (!text) throw UsageError(text.error());
-  return parse_scenario(*text, path);
+  return parse_scenario(*text, path, provider);
 }
 
 }  // namespace mishap::config

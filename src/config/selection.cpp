@@ -13,11 +13,17 @@ namespace {
 using faults::Condition;
 
 faults::Scenario load_narrowed(std::string_view name, const Selection& selection) {
-  faults::Scenario scenario = find_built_in(name).load();
+  faults::Scenario scenario = find_built_in(name).load(selection.provider);
   for (faults::Experiment& experiment : scenario.experiments) {
     faults::Match& match = experiment.match;
+    if (selection.provider != nullptr && !experiment.provider.empty() &&
+        experiment.provider != selection.provider->name()) {
+      throw UsageError(fmt::format("--provider: {} exists only for {}", scenario.name, experiment.provider));
+    }
     if (selection.url) {
       match.urls.push_back(from_flag("--url", faults::UrlPattern::parse(*selection.url)));
+      // With both flags, the provider's failures are aimed at that host instead of its own.
+      if (selection.provider != nullptr && match.urls.back().is_about_hosts()) match.hosts.clear();
     } else if (match.describe() == "*") {
       throw UsageError(
           fmt::format("{} needs --url, or an unrelated request could use up its faults. Name your "
@@ -42,8 +48,8 @@ std::vector<faults::Scenario> load_selection(const Selection& selection) {
   std::vector<faults::Scenario> scenarios;
   std::set<std::string> names;
   for (const auto& source : selection.sources) {
-    auto& scenario =
-        scenarios.emplace_back(source.built_in ? load_narrowed(source.name, selection) : load_scenario(source.name));
+    auto& scenario = scenarios.emplace_back(source.built_in ? load_narrowed(source.name, selection)
+                                                            : load_scenario(source.name, selection.provider));
     if (!names.insert(faults::slug(scenario.name)).second) {
       throw UsageError(fmt::format("two scenarios are named '{}'", scenario.name));
     }

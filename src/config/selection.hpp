@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "faults/scenario.hpp"
+#include "llm/provider.hpp"
 
 namespace mishap::config {
 
@@ -20,6 +21,8 @@ struct Selection {
   /// These narrow the built-ins.
   std::optional<std::string> url;
   std::optional<std::string> operation;
+  /// Narrows failures that name no provider.
+  const llm::Provider* provider = nullptr;
   /// Replaces every trigger and probability.
   std::optional<std::string> when;
 };

@@ -176,9 +176,12 @@ Node Node::parse(std::string_view text, std::string_view file_name) {
     builder.make(Kind::Null, error.mark).fail(TreeBuilder::too_deep());
   } catch (const YAML::Exception& error) {
     const bool star = error.msg.contains("anchor") || error.msg.contains("alias");
+    const bool json = trim(text).starts_with('{');
+    const std::string_view hint = star                             ? " (put a pattern that starts with * in quotes)"
+                                  : !json && text.contains("\n\t") ? " (indent with spaces, not tabs)"
+                                                                   : "";
     builder.make(Kind::Null, error.mark)
-        .fail(fmt::format("not valid YAML: {}{}", error.msg,
-                          star ? " (put a pattern that starts with * in quotes)" : ""));
+        .fail(fmt::format("not valid {}: {}{}", json ? "JSON" : "YAML", error.msg, hint));
   }
   return builder.root();
 }

@@ -4,7 +4,6 @@
 #include <re2/re2.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace mishap::faults {
 namespace {
@@ -17,25 +16,7 @@ std::optional<long double> to_number(std::string_view text) {
   return std::nullopt;
 }
 
-Result<std::vector<std::string>> split_pointer(const std::string& text) {
-  try {
-    std::vector<std::string> steps;
-    for (Json::json_pointer pointer(text); !pointer.empty(); pointer.pop_back()) steps.push_back(pointer.back());
-    std::ranges::reverse(steps);
-    return steps;
-  } catch (const Json::exception&) {
-    return fail(fmt::format("'{}' is not a JSON Pointer, such as /variables/total", shorten(text, 80)));
-  }
-}
-
-const Json* child(const Json& parent, const std::string& step) {
-  if (parent.is_array()) {
-    const size_t index = parse_number<size_t>(step).value_or(parent.size());
-    return index < parent.size() ? &parent[index] : nullptr;
-  }
-  const auto member = parent.find(step);
-  return member == parent.end() ? nullptr : &*member;
-}
+bool is_json_pointer(const std::string& text) { return RE2::FullMatch(text, "(?s)(/([^~]|~[01])*)?"); }
 
 }  // namespace
 
@@ -92,9 +73,8 @@ Result<Condition> Condition::make(On on, std::string name, std::vector<Compariso
   }
   Condition condition;
   if (on == On::Json) {
-    auto steps = split_pointer(name);
-    if (!steps) return fail(steps.error());
-    condition.pointer_ = std::move(*steps);
+    if (!is_json_pointer(name))
+      return fail(fmt::format("'{}' is not a JSON Pointer, such as /variables/total", shorten(name, 80)));
   } else if (name.empty()) {
     return fail("this condition needs a value");
   } else if (on == On::Header && !http::is_token(name)) {
@@ -138,11 +118,11 @@ bool Condition::holds(Subject& subject) const {
 
 bool Condition::holds_for_json(Subject& subject) const {
   if (!subject.body()) return false;
-  const Json* node = subject.json();
-  for (const std::string& step : pointer_) node = node == nullptr ? nullptr : child(*node, step);
-  if (node == nullptr) return all_hold({});
-  const std::string text = node->is_string() ? node->get<std::string>() : dump_json(*node);
-  return all_hold(std::array{Comparison::Value{.text = text, .is_number = node->is_number()}});
+  const JsonView value = subject.json().at(name_);
+  if (!value.exists()) return all_hold({});
+  const std::string written = value.is_string() ? "" : value.dump();
+  return all_hold(std::array{
+      Comparison::Value{.text = value.is_string() ? value.text() : written, .is_number = value.number().has_value()}});
 }
 
 bool Condition::all_hold(std::span<const Comparison::Value> values) const {

@@ -62,7 +62,6 @@ class Condition {
   On on_ = On::Header;
   std::string name_;
   Glob operation_;
-  std::vector<std::string> pointer_;
   std::vector<Comparison> comparisons_;
 };
 

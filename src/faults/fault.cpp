@@ -13,6 +13,8 @@ std::string describe(const Action& action) {
       Overloaded{
           [](std::monostate) { return Text(); },
           [](const Respond& respond) { return std::to_string(respond.response.head.status); },
+          [](const Compose& compose) { return Text(compose.composer->name()); },
+          [](const SlowStart& slow) { return "body after " + format_duration(slow.wait); },
           [](const GrpcError& error) { return fmt::format("gRPC {}", http::kGrpcStatusNames.at(error.code)); },
           [](const Timeout& timeout) { return "time out after " + format_duration(timeout.wait); },
           [](const Reset&) { return Text("reset"); },
@@ -40,7 +42,7 @@ uint64_t Portion::of(uint64_t total) const {
 std::string Portion::describe() const { return fraction ? format_percent(*fraction) : format_size(bytes); }
 
 std::string Fault::describe() const {
-  const std::string rest = faults::describe(action) + (after_origin ? " after the origin" : "");
+  std::string rest = faults::describe(action) + (after_origin ? " after the origin" : "");
   if (!delay) return rest;
   return "delay " + format_duration_range(*delay) + (rest.empty() ? "" : ", then " + rest);
 }

@@ -7,7 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/units.hpp"
-#include "http/message.hpp"
+#include "faults/subject.hpp"
 
 namespace mishap::faults {
 
@@ -26,6 +26,19 @@ struct Respond {
   /// What the scenario itself gave, as opposed to what was filled in.
   http::Headers written_headers;
   bool has_written_body = false;
+};
+
+/// Writes a response to suit a request.
+class Composer {
+ public:
+  virtual ~Composer() = default;
+  virtual std::string_view name() const = 0;
+  /// Whatever is random in it derives from `nonce`. Fails, with the reason, for a request that it cannot suit.
+  virtual Result<http::WholeResponse> compose(Subject& subject, uint64_t nonce) const = 0;
+};
+
+struct Compose {
+  std::shared_ptr<const Composer> composer;
 };
 
 struct GrpcError {
@@ -54,7 +67,7 @@ struct Truncate {
 struct Stale {};
 
 struct Cutoff {
-  enum class Cut : uint8_t { Abrupt, Clean };
+  enum class Cut : uint8_t { Abrupt, Clean, Error };
   uint64_t events = 0;
   Cut cut = Cut::Abrupt;
 };
@@ -63,6 +76,13 @@ struct Stall {
   enum class Unit : uint8_t { Events, Bytes };
   uint64_t after = 0;
   Unit unit = Unit::Events;
+  /// If given, the connection is dropped after this much silence.
+  std::optional<Duration> limit;
+};
+
+/// The head comes at once, and the body after a wait.
+struct SlowStart {
+  Duration wait{};
 };
 
 struct Patch {
@@ -70,8 +90,8 @@ struct Patch {
 };
 
 /// monostate: the experiment only delays.
-using Action = std::variant<std::monostate, Respond, GrpcError, Timeout, Reset, Drop, Trickle, Truncate, Stale, Cutoff,
-                            Stall, Patch>;
+using Action = std::variant<std::monostate, Respond, Compose, GrpcError, Timeout, Reset, Drop, Trickle, Truncate, Stale,
+                            Cutoff, Stall, SlowStart, Patch>;
 
 std::string describe(const Action& action);
 
@@ -89,7 +109,9 @@ struct Fault {
   }
   bool only_delays() const { return is<std::monostate>(); }
   /// Whether the action stands in for the origin's answer, instead of changing it.
-  bool replaces_answer() const { return is<Respond>() || is<GrpcError>() || is<Timeout>() || is<Reset>(); }
+  bool replaces_answer() const {
+    return is<Respond>() || is<Compose>() || is<GrpcError>() || is<Timeout>() || is<Reset>();
+  }
 
   /// A short name for what it does: "503", "drop at 50%".
   std::string describe() const;

@@ -5,16 +5,18 @@ namespace mishap::faults {
 Lineup::Lineup(std::vector<std::shared_ptr<LiveScenario>> scenarios) : scenarios_(std::move(scenarios)) {
   for (const auto& scenario : scenarios_) {
     for (LiveExperiment& experiment : scenario->experiments()) {
-      const Glob& host = experiment.definition().match.host();
-      const std::string& pattern = host.pattern();
-      const size_t domain = pattern.find('.', pattern.find_last_of("*?"));
-      Positions& list = host.is_literal()             ? by_host_[pattern]
-                        : domain != std::string::npos ? by_domain_[pattern.substr(domain)]
-                                                      : for_any_host_;
-      list.push_back(static_cast<uint32_t>(experiments_.size()));
+      for (const Glob& host : experiment.definition().match.host_patterns())
+        list_for(host).push_back(static_cast<uint32_t>(experiments_.size()));
       experiments_.push_back(&experiment);
     }
   }
+}
+
+Lineup::Positions& Lineup::list_for(const Glob& host) {
+  const std::string& pattern = host.pattern();
+  if (host.is_literal()) return by_host_[pattern];
+  const size_t domain = pattern.find('.', pattern.find_last_of("*?"));
+  return domain == std::string::npos ? for_any_host_ : by_domain_[pattern.substr(domain)];
 }
 
 template <class Visit>

@@ -26,6 +26,7 @@ class Lineup {
   /// Positions in `experiments_`, ascending.
   using Positions = std::vector<uint32_t>;
 
+  Positions& list_for(const Glob& host);
   template <class Visit>
   void visit_lists_for(std::string_view host, Visit visit) const;
 

@@ -7,7 +7,8 @@ namespace mishap::faults {
 LiveExperiment::LiveExperiment(LiveScenario& scenario, const Experiment& definition, uint64_t salt)
     : definition_(definition),
       scenario_(scenario),
-      needs_body_(definition.match.needs_body() || definition.trigger.per_call || definition.fault.is<Stale>()),
+      needs_body_(definition.match.needs_body() || definition.trigger.per_call ||
+                  definition.faults.front().is<Stale>()),
       salt_(salt) {}
 
 std::shared_ptr<const LiveExperiment> LiveExperiment::share() const { return {scenario_.shared_from_this(), this}; }
@@ -17,8 +18,8 @@ uint64_t LiveExperiment::count_call(uint64_t identity) {
   return ++calls_[identity];
 }
 
-double LiveExperiment::draw(Draw purpose, uint64_t match_number) const {
-  return to_unit_interval(mix(mix(salt_, static_cast<uint64_t>(purpose)), match_number));
+uint64_t LiveExperiment::draw(Draw purpose, uint64_t match_number) const {
+  return mix(mix(salt_, static_cast<uint64_t>(purpose)), match_number);
 }
 
 LiveScenario::LiveScenario(Scenario definition, uint64_t seed, Clock::time_point now)

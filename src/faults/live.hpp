@@ -33,9 +33,9 @@ class LiveExperiment : Pinned {
   uint64_t fired() const { return fired_; }
 
   /// What a random number is drawn for. Each purpose has its own sequence.
-  enum class Draw : uint8_t { Chance, Delay };
-  /// In [0, 1): a pure function of the seed, the experiment, the purpose and the match number.
-  double draw(Draw purpose, uint64_t match_number) const;
+  enum class Draw : uint8_t { Chance, Delay, Fault, Reply };
+  /// Random bits: a pure function of the seed, the experiment, the purpose and the match number.
+  uint64_t draw(Draw purpose, uint64_t match_number) const;
 
   KeptResponses& kept() { return kept_; }
 

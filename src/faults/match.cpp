@@ -17,6 +17,9 @@ bool Match::matches_head(Subject& subject) const {
   for (const UrlPattern& url : urls) {
     if (!url.matches(subject)) return false;
   }
+  if (!hosts.empty() && std::ranges::none_of(hosts, [&](const UrlPattern& host) { return host.matches(subject); }))
+    return false;
+  if (path_test && !path_test(subject.path())) return false;
   const http::Request& request = subject.request();
   if (methods.empty() ? request.is_cors_preflight() : !contains(methods, request.method)) return false;
   for (const Condition& condition : conditions) {
@@ -32,21 +35,25 @@ bool Match::matches_body(Subject& subject) const {
 }
 
 bool Match::could_match(const http::Origin& origin) const {
-  return std::ranges::all_of(urls, [&](const UrlPattern& url) { return url.matches(origin); });
+  const auto fits = [&](const UrlPattern& pattern) { return pattern.matches(origin); };
+  return std::ranges::all_of(urls, fits) && (hosts.empty() || std::ranges::any_of(hosts, fits));
 }
 
-const Glob& Match::host() const {
-  static const Glob kAnyHost;
-  const auto narrowed =
-      std::ranges::find_if(urls, [](const UrlPattern& url) { return !url.host().matches_everything(); });
-  return narrowed == urls.end() ? kAnyHost : narrowed->host();
+std::vector<Glob> Match::host_patterns() const {
+  for (const UrlPattern& url : urls) {
+    if (!url.host().matches_everything()) return {url.host()};
+  }
+  std::vector<Glob> patterns(std::max<size_t>(hosts.size(), 1));
+  std::ranges::transform(hosts, patterns.begin(), &UrlPattern::host);
+  return patterns;
 }
 
 std::string Match::describe() const {
   std::vector<std::string> words;
   if (!methods.empty()) words.push_back(fmt::format("{}", fmt::join(methods, "|")));
+  if (!hosts.empty()) words.push_back(hosts.front().text());
   for (const UrlPattern& url : urls) {
-    if (url.text() != "*" || urls.size() == 1) words.push_back(url.text());
+    if (url.text() != "*" || (urls.size() == 1 && hosts.empty())) words.push_back(url.text());
   }
   for (const Glob& app : apps) words.push_back((&app == apps.data() ? "from " : "or ") + app.pattern());
   if (!conditions.empty()) words.push_back("with " + counted(conditions.size(), "condition"));

@@ -1,5 +1,7 @@
 #include "faults/plan.hpp"
 
+#include "base/hash.hpp"
+
 namespace mishap::faults {
 namespace {
 
@@ -19,7 +21,7 @@ Hit::Verdict judge(const Plan& plan, const Hit& hit, uint64_t turn, Clock::time_
   const LiveExperiment& experiment = *hit.experiment;
   const Trigger& trigger = experiment.definition().trigger;
   if (!trigger.is_due(turn, now - experiment.scenario().switched_on())) return Hit::Verdict::NotDue;
-  if (trigger.probability < 1 && experiment.draw(Draw::Chance, hit.number) >= trigger.probability) {
+  if (trigger.probability < 1 && to_unit_interval(hit.draw(Draw::Chance)) >= trigger.probability) {
     return Hit::Verdict::Spared;
   }
   return has_room(plan, hit) ? Hit::Verdict::Chosen : Hit::Verdict::EarlierFaultApplied;
@@ -29,7 +31,7 @@ void adopt(Plan& plan, const Hit& hit) {
   if (const auto& range = hit.fault().delay) {
     plan.delayer = hit;
     plan.delay =
-        range->low + from_seconds(to_seconds(range->high - range->low) * hit.experiment->draw(Draw::Delay, hit.number));
+        range->low + from_seconds(to_seconds(range->high - range->low) * to_unit_interval(hit.draw(Draw::Delay)));
   }
   if (!hit.fault().only_delays()) plan.actor = hit;
 }

@@ -16,7 +16,11 @@ struct Hit {
   uint64_t number = 0;
   Verdict verdict = Verdict::NotDue;
 
-  const Fault& fault() const { return experiment->definition().fault; }
+  const Fault& fault() const {
+    const std::vector<Fault>& all = experiment->definition().faults;
+    return all.size() == 1 ? all.front() : all[draw(LiveExperiment::Draw::Fault) % all.size()];
+  }
+  uint64_t draw(LiveExperiment::Draw purpose) const { return experiment->draw(purpose, number); }
 };
 
 /// What is to happen to a request.

@@ -13,7 +13,11 @@ struct Experiment {
   std::string name;
   Match match;
   Trigger trigger;
-  Fault fault;
+  /// Usually one. Of several, chance picks one each time.
+  std::vector<Fault> faults;
+  /// For one of the experiments that a `failure:` expands to: the name that they share, and this one's provider.
+  std::string family;
+  std::string provider;
 };
 
 struct Scenario {

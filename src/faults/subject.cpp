@@ -1,20 +1,16 @@
 #include "faults/subject.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/hash.hpp"
 #include "http/coding.hpp"
 #include "http/graphql.hpp"
 
 namespace mishap::faults {
 
-Subject::Subject(const http::Request& request, const http::Origin& origin, Peer& peer, const http::Origin* alias)
+Subject::Subject(const http::Request& request, const http::Origin& origin, Peer& peer, Alias alias)
     : request_(request), origin_(origin), alias_(alias), peer_(peer), path_(http::path_of(request.target)) {
   if (path_.contains('%')) path_ = decoded_path_ = http::percent_decode(path_);
   if (!request.has_body()) body_ = "";
 }
-
-Subject::~Subject() = default;
 
 const std::vector<http::Parameter>& Subject::parameters() {
   if (!parameters_) parameters_ = http::parse_query(http::query_of(request_.target));
@@ -22,6 +18,7 @@ const std::vector<http::Parameter>& Subject::parameters() {
 }
 
 Result<void> Subject::set_body(std::string_view wire) {
+  json_.reset();
   auto coding = http::ContentCoding::of(request_.headers);
   if (!coding) return fail(coding.error());
   if (coding->is_identity()) {
@@ -34,12 +31,9 @@ Result<void> Subject::set_body(std::string_view wire) {
   return {};
 }
 
-const Json* Subject::json() {
-  if (!json_) {
-    auto document = parse_json(body_.value_or(""));
-    json_ = document ? std::make_shared<const Json>(std::move(*document)) : nullptr;
-  }
-  return json_->get();
+JsonView Subject::json() {
+  if (!json_) json_.emplace(body_.value_or(""));
+  return json_->root();
 }
 
 const std::vector<std::string>& Subject::operations() {
@@ -47,8 +41,8 @@ const std::vector<std::string>& Subject::operations() {
   std::vector<std::string> names;
   if (const std::string_view body = body_.value_or(""); !body.empty()) {
     // The body is judged by its content: `curl -d` labels JSON as a form.
-    if (json() != nullptr) {
-      names = http::operations_in_json(*json());
+    if (json().exists()) {
+      names = http::operations_in_json(json());
     } else if (request_.media_type() == "application/x-www-form-urlencoded") {
       names = http::operations_in_query(body);
     } else if (const auto name = http::operation_in_document(body); !name.empty()) {

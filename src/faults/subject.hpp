@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/handle.hpp"
-#include "base/json.hpp"
+#include "base/json_view.hpp"
 #include "http/message.hpp"
 #include "http/url.hpp"
 
@@ -24,16 +24,22 @@ class Peer {
   virtual std::span<const std::string> app_names() = 0;
 };
 
+/// Another address by which a request is known: a forwarded port's, or the vendor's behind a base URL.
+struct Alias {
+  const http::Origin* origin = nullptr;
+  /// Percent-decoded. Empty if it is the request's own.
+  std::string_view path;
+};
+
 /// A request as conditions see it. Each derived fact is worked out once, when it is first asked for.
 class Subject : Pinned {
  public:
-  /// `alias` is another address by which the client knows the origin: that of a forwarded port.
-  Subject(const http::Request& request, const http::Origin& origin, Peer& peer, const http::Origin* alias = nullptr);
-  ~Subject();
+  Subject(const http::Request& request, const http::Origin& origin, Peer& peer, Alias alias = {});
 
   const http::Request& request() const { return request_; }
   const http::Origin& origin() const { return origin_; }
-  const http::Origin* alias() const { return alias_; }
+  const http::Origin* alias() const { return alias_.origin; }
+  std::string_view alias_path() const { return alias_.path.empty() ? path_ : alias_.path; }
   Peer& peer() const { return peer_; }
   std::string url() const { return origin_.url() + request_.target; }
   /// Percent-decoded.
@@ -44,8 +50,8 @@ class Subject : Pinned {
   Result<void> set_body(std::string_view wire);
   /// Decoded. Nothing if it has not been read, or could not be.
   std::optional<std::string_view> body() const { return body_; }
-  /// Null unless the body is JSON.
-  const Json* json();
+  /// No value unless the body is JSON.
+  JsonView json();
   /// The names of its GraphQL operations.
   const std::vector<std::string>& operations();
   /// The same for two requests with the same method, URL and body.
@@ -54,14 +60,14 @@ class Subject : Pinned {
  private:
   const http::Request& request_;
   const http::Origin& origin_;
-  const http::Origin* alias_;
+  Alias alias_;
   Peer& peer_;
   std::string_view path_;
   std::string decoded_path_;
   std::optional<std::string_view> body_;
   std::string decoded_body_;
   std::optional<std::vector<http::Parameter>> parameters_;
-  std::optional<std::shared_ptr<const Json>> json_;
+  std::optional<JsonDocument> json_;
   std::optional<std::vector<std::string>> operations_;
 };
 

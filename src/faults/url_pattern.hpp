@@ -18,11 +18,15 @@ class UrlPattern {
   static Result<UrlPattern> for_path(std::string_view glob);
 
   bool matches(const Subject& subject) const {
-    return path_.matches(subject.path()) && matches_query(subject) &&
-           (matches(subject.origin()) || (subject.alias() != nullptr && matches(*subject.alias())));
+    const bool as_addressed = path_.matches(subject.path()) && matches(subject.origin());
+    return (as_addressed ||
+            (subject.alias() != nullptr && path_.matches(subject.alias_path()) && matches(*subject.alias()))) &&
+           matches_query(subject);
   }
   bool matches(const http::Origin& origin) const;
 
+  bool is_about_hosts() const { return !host_.matches_everything() || !port_.matches_everything(); }
+  bool is_about_exact_path() const { return path_.is_literal(); }
   const Glob& host() const { return host_; }
   const std::string& text() const { return text_; }
 

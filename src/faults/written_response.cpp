@@ -19,12 +19,20 @@ std::string default_body(int status) {
 http::WholeResponse write_response(int status, const http::Headers& headers, std::string body) {
   if (body.empty() && headers.get("content-length") != "0") body = default_body(status);
   auto response = http::WholeResponse::make(status, "application/json", std::move(body));
-  if (headers.has("content-type")) response.head.headers.erase("content-type");
-  for (const http::Field field : headers) {
-    const bool framing = iequals(field.name, "content-length") || iequals(field.name, "transfer-encoding");
-    if (!framing) response.head.headers.add(field.name, field.value);
-  }
+  override_headers(headers, response.head.headers);
   return response;
+}
+
+void override_headers(const http::Headers& written, http::Headers& headers) {
+  const auto is_framing = [](std::string_view name) {
+    return iequals(name, "content-length") || iequals(name, "transfer-encoding");
+  };
+  for (const http::Field field : written) {
+    if (!is_framing(field.name)) headers.erase(field.name);
+  }
+  for (const http::Field field : written) {
+    if (!is_framing(field.name)) headers.add(field.name, field.value);
+  }
 }
 
 void allow_cross_origin(const http::Request& request, http::Response& response) {

@@ -60,6 +60,10 @@ class JsonLines final : public EventScanner {
     return std::nullopt;
   }
 
+  Farewell farewell(bool failed) const override {
+    return {.bytes = failed ? "{\"error\":\"internal server error\"}\n" : ""};
+  }
+
  private:
   bool has_content_ = false;
 };
@@ -67,7 +71,8 @@ class JsonLines final : public EventScanner {
 class Frames final : public EventScanner {
  public:
   using ReadHead = std::optional<Frame> (*)(std::string_view start);
-  Frames(ReadHead read_head, Farewell farewell) : read_head_(read_head), farewell_(std::move(farewell)) {}
+  using SayFarewell = Farewell (*)(bool failed);
+  Frames(ReadHead read_head, SayFarewell say_farewell) : read_head_(read_head), say_farewell_(say_farewell) {}
 
   std::optional<size_t> next_end(std::string_view bytes) override {
     for (size_t at = 0; at < bytes.size();) {
@@ -90,11 +95,11 @@ class Frames final : public EventScanner {
     return std::nullopt;
   }
 
-  Farewell farewell() const override { return farewell_; }
+  Farewell farewell(bool failed) const override { return say_farewell_(failed); }
 
  private:
   ReadHead read_head_;
-  Farewell farewell_;
+  SayFarewell say_farewell_;
   std::string head_;
   std::optional<Frame> frame_;
   uint64_t seen_ = 0;
@@ -105,6 +110,22 @@ std::optional<Frame> grpc_frame(std::string_view start) {
   if (start.size() < kHeadSize) return std::nullopt;
   const bool grpc_web_trailers = (start[0] & 0x80) != 0;
   return Frame{.size = kHeadSize + read_big_endian(start.substr(1, 4)), .ends_event = !grpc_web_trailers};
+}
+
+EventScanner::Farewell grpc_farewell(bool failed) {
+  EventScanner::Farewell farewell;
+  farewell.trailers.add("grpc-status", failed ? "14" : "0");
+  return farewell;
+}
+
+/// A close frame with the code 1011 or 1000.
+EventScanner::Farewell websocket_farewell(bool failed) {
+  return {.bytes = failed ? "\x88\x02\x03\xf3" : "\x88\x02\x03\xe8"};
+}
+
+std::optional<Frame> aws_frame(std::string_view start) {
+  if (start.size() < 4) return std::nullopt;
+  return Frame{.size = read_big_endian(start)};
 }
 
 }  // namespace
@@ -124,15 +145,13 @@ std::optional<Frame> websocket_frame(std::string_view start) {
 std::unique_ptr<EventScanner> EventScanner::for_response(const Response& response) {
   if (response.switches_protocols()) {
     if (!response.headers.has_token("upgrade", "websocket")) return nullptr;
-    return std::make_unique<Frames>(websocket_frame, Farewell{.bytes = "\x88\x02\x03\xe8"});  // Close, code 1000.
+    return std::make_unique<Frames>(websocket_frame, websocket_farewell);
   }
-  if (response.is_grpc()) {
-    Farewell farewell;
-    farewell.trailers.add("grpc-status", "0");
-    return std::make_unique<Frames>(grpc_frame, std::move(farewell));
-  }
+  if (response.is_grpc()) return std::make_unique<Frames>(grpc_frame, grpc_farewell);
   const std::string type = response.media_type();
   if (type == "text/event-stream") return std::make_unique<ServerSentEvents>();
+  if (type == "application/vnd.amazon.eventstream")
+    return std::make_unique<Frames>(aws_frame, [](bool) { return Farewell(); });
   if (type.ends_with("ndjson") || type.ends_with("jsonl")) return std::make_unique<JsonLines>();
   return nullptr;
 }

@@ -13,19 +13,21 @@ namespace mishap::http {
 /// Finds where the events of a stream end, however its bytes are split, without holding them.
 class EventScanner : Pinned {
  public:
-  /// For server-sent events, JSON lines, and gRPC or WebSocket messages. Null for any other response.
+  /// For server-sent events, JSON lines, AWS event streams, and gRPC or WebSocket messages. Null for any other
+  /// response.
   static std::unique_ptr<EventScanner> for_response(const Response& response);
   virtual ~EventScanner() = default;
 
   /// Reads `bytes` up to the end of the next event and says how many that took; or reads them all and says nothing.
   virtual std::optional<size_t> next_end(std::string_view bytes) = 0;
 
-  /// What a server sends to end such a stream in good order.
+  /// What a server sends to end such a stream properly, as a success or as a failure. How a stream of server-sent or
+  /// AWS events fails is up to its API, so for those the failure has no bytes.
   struct Farewell {
     std::string bytes;
     Headers trailers;
   };
-  virtual Farewell farewell() const { return {}; }
+  virtual Farewell farewell(bool /*failed*/) const { return {}; }
 };
 
 /// The head of a frame of a binary protocol.

@@ -1,7 +1,5 @@
 #include "http/graphql.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/text.hpp"
 #include "http/url.hpp"
 
@@ -40,12 +38,6 @@ void add_operation(std::vector<std::string>& names, std::string_view given_name,
   if (!name.empty()) names.emplace_back(name);
 }
 
-std::string_view string_member(const Json& object, const char* key) {
-  const auto member = object.find(key);
-  if (member == object.end() || !member->is_string()) return {};
-  return member->get_ref<const std::string&>();
-}
-
 }  // namespace
 
 std::string_view operation_in_document(std::string_view document) {
@@ -63,10 +55,10 @@ std::string_view operation_in_document(std::string_view document) {
   return {};
 }
 
-std::vector<std::string> operations_in_json(const Json& body) {
+std::vector<std::string> operations_in_json(JsonView body) {
   std::vector<std::string> names;
-  for (const Json& request : body.is_array() ? std::span(body.get_ref<const Json::array_t&>()) : std::span(&body, 1)) {
-    add_operation(names, string_member(request, "operationName"), string_member(request, "query"));
+  for (const JsonView request : body.is_array() ? body.items() : PooledVector<JsonView>{body}) {
+    add_operation(names, request["operationName"].text(), request["query"].text());
   }
   return names;
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json.hpp"
+#include "base/json_view.hpp"
 
 namespace mishap::http {
 
@@ -12,7 +12,7 @@ namespace mishap::http {
 std::string_view operation_in_document(std::string_view document);
 
 /// The operations that a JSON request names, or a batch of them.
-std::vector<std::string> operations_in_json(const Json& body);
+std::vector<std::string> operations_in_json(JsonView body);
 
 /// The operation that a query string or a form names.
 std::vector<std::string> operations_in_query(std::string_view query);

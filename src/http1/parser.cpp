@@ -86,18 +86,22 @@ class HeadParser final : public QuietParser<std::is_same_v<Message, http::Reques
 };
 
 std::string mend(std::string_view head) {
-  std::string mended(trim(take_until(head, '\n')));
-  if (std::ranges::count(mended, ' ') == 1) mended += ' ';
+  std::string status_line(trim(take_until(head, '\n')));
+  if (std::ranges::count(status_line, ' ') == 1) status_line += ' ';
+  http::Headers headers;
   while (!head.empty()) {
     std::string_view line = take_until(head, '\n');
-    if (line.starts_with(' ') || line.starts_with('\t')) {
-      mended.append(" ").append(trim(line));
-    } else if (line.contains(':')) {
-      mended.append("\r\n").append(trim(take_until(line, ':')));
-      mended.append(": ").append(trim(line));
-    }
+    if (!line.contains(':')) continue;
+    const std::string_view name = trim(take_until(line, ':'));
+    std::string value(trim(line));
+    while (head.starts_with(' ') || head.starts_with('\t')) value.append(" ").append(trim(take_until(head, '\n')));
+    headers.add(name, value);
   }
-  return mended + "\r\n\r\n";
+  // Transfer-Encoding overrides Content-Length (RFC 9112, 6.3), and only one of them may go on.
+  const std::string coding(headers.get("transfer-encoding"));
+  if (iequals(coding, "chunked")) headers.set("transfer-encoding", coding);
+  headers.erase(coding.empty() || iequals(coding, "identity") ? "transfer-encoding" : "content-length");
+  return status_line + "\r\n" + std::string(headers.lines()) + "\r\n";
 }
 
 size_t count_fields(const http::Headers& headers, std::string_view name) {
@@ -145,15 +149,14 @@ Result<void> parse_request(std::string_view head, http::Request& request) {
 Result<http::Response> parse_response(std::string_view head, std::string_view request_method) {
   http::Response response;
   Result<void> parsed = HeadParser(response).parse(head);
-  if (!parsed) parsed = HeadParser(response).parse(mend(head));
+  if (!parsed || (response.body_size && response.headers.has("transfer-encoding")))
+    parsed = HeadParser(response).parse(mend(head));
   if (!parsed) return fail(parsed.error());
   if (response.status < 100) return fail("bad status");
   if (response.switches_protocols()) {
     response.body_size.reset();
   } else if (!http::may_have_body(request_method, response.status)) {
     response.body_size = 0;
-  } else if (response.body_size && response.headers.has("transfer-encoding")) {
-    return fail("it has both Content-Length and Transfer-Encoding");
   }
   return response;
 }

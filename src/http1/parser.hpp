@@ -26,7 +26,7 @@ Likeness judge_start(std::string_view input);
 /// Refuses whatever two servers could read differently.
 Result<void> parse_request(std::string_view head, http::Request& request);
 
-/// Mends what clients forgive: bare line feeds, folded lines, no space after the status.
+/// Mends what clients forgive: bare line feeds, folded lines, no space after the status, two framings.
 Result<http::Response> parse_response(std::string_view head, std::string_view request_method);
 
 /// Whether chunked is the last transfer coding.

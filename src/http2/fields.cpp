@@ -23,8 +23,14 @@ Fields::Fields(std::initializer_list<http::Field> pseudo, const http::Headers& h
     add(field);
     has_authority = has_authority || field.name == ":authority";
   }
-  for (const http::Field field : headers) {
-    if (!is_for_http1_only(field) && !(has_authority && iequals(field.name, "host"))) add(field);
+  // HTTP/1 forgives a length that is repeated, or on a 204. HTTP/2 does not.
+  bool length_is_settled = pseudo.size() == 1 && pseudo.begin()->value == "204";
+  for (http::Field field : headers) {
+    if (iequals(field.name, "content-length")) {
+      if (!std::exchange(length_is_settled, true))
+        add({.name = field.name, .value = trim(take_until(field.value, ','))});
+    } else if (!is_for_http1_only(field) && !(has_authority && iequals(field.name, "host")))
+      add(field);
   }
 }
 
@@ -56,9 +62,9 @@ void HeaderBlock::fill(http::Head& head, bool ends_stream) {
   head.version = http::Version::Http2;
   head.headers = take_trailers();
   if (ends_stream) return;
-  // On HTTP/1, trailers need a body of unknown length; they may follow even an empty one.
+  // On HTTP/1, trailers need a body of unknown length.
   head.body_size = parse_number<uint64_t>(head.headers.get("content-length"));
-  if (head.body_size == 0 || head.headers.has("trailer")) head.body_size.reset();
+  if (head.is_grpc() || head.headers.has("trailer")) head.body_size.reset();
 }
 
 http::Request HeaderBlock::take_request(bool ends_stream) {

@@ -79,6 +79,8 @@ Result<Exit> Child::run(std::span<const std::string> command, const Environment&
                                    pointers_to(variables).data());
   ::posix_spawnattr_destroy(&attributes);
   if (error == ENOEXEC) return fail("it is not a program; a script needs a first line such as #!/bin/sh");
+  if (error == ENOENT && arguments[0].find_first_of(" =") != std::string::npos)
+    return fail(errno_text(error) + "; for a line of shell, use sh -c '…'");
   if (error != 0) return fail(errno_text(error));
 
   raise_descriptor_limit();

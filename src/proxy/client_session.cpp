@@ -76,12 +76,16 @@ Task<> ClientSession::serve_http(Protocol protocol) {
 }
 
 bool ClientSession::should_decrypt(const http::Origin& origin) const {
-  return context_.lineup->could_match(origin) &&
+  return (context_.lineup->could_match(origin) || context_.shared.routes.is_off_limits(origin)) &&
          std::ranges::none_of(context_.shared.no_decrypt,
                               [&](const faults::UrlPattern& pattern) { return pattern.matches(origin); });
 }
 
 Task<> ClientSession::serve_tunnel(http::Origin origin) {
+  if (const Forward* forward = context_.shared.forward_at(origin)) {
+    client_.write(kTunnelOpen);
+    co_return co_await serve_forward(*forward);
+  }
   origin.tls = origin.port != kHttpPort;  // A guess, which picks the parent proxy, until the client shows.
   if (!should_decrypt(origin)) co_return co_await relay(origin, nullptr, /*announced=*/false);
   client_.write(kTunnelOpen);

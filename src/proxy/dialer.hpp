@@ -17,6 +17,8 @@ class Dialer : Pinned {
 
   Dialer(const Routes& routes, const net::Roots& roots) : routes_(routes), tls_(roots) {}
 
+  const Routes& routes() const { return routes_; }
+
   /// A bare byte stream to the origin, through a parent proxy's tunnel if need be.
   Task<Dialled> connect(const http::Origin& origin);
   /// For plain HTTP/1, which a parent proxy takes without a tunnel.

@@ -5,6 +5,7 @@
 #include "proxy/faults/faults.hpp"
 #include "proxy/faults/stale.hpp"
 #include "proxy/forwarder.hpp"
+#include "proxy/stand_in.hpp"
 #include "stream/pump.hpp"
 
 namespace mishap::proxy {
@@ -25,12 +26,13 @@ class Exchange : Pinned {
  public:
   Exchange(Context& context, stream::ClientStream& client, Passage passage, faults::Peer& peer)
       : lineup_(context.lineup),
+        shared_(context.shared),
         journal_(context.shared.journal),
         budget_(Shared::budget),
         client_(client),
         passage_(std::move(passage)),
         peer_(peer),
-        origin_(client, *passage_.site, passage_.client, budget_) {}
+        origin_(client, passage_.client, budget_) {}
 
   Task<> handle();
   /// Ends when the client is gone.
@@ -40,23 +42,29 @@ class Exchange : Pinned {
   Task<> decide();
   Task<Result<void>> read_body(faults::Subject& subject);
   void adopt(const faults::Plan& plan, faults::Subject& subject);
+  Task<> compose_for(const Hit& hit, faults::Subject& subject, bool body_tried);
+  void call_in_stand_in(const faults::Plan& plan, const faults::Subject& subject);
+  Upstream& upstream() { return stand_in_ ? static_cast<Upstream&>(*stand_in_) : *passage_.site; }
   Task<> answer_for_origin();
   Task<> forward();
   Task<> pass_on(const Unanswered& unanswered);
 
   /// Keeps the experiments alive.
   std::shared_ptr<const faults::Lineup> lineup_;
+  Shared& shared_;
   traffic::Journal& journal_;
   Budget& budget_;
   stream::ClientStream& client_;
   Passage passage_;
   faults::Peer& peer_;
+  std::optional<StandIn> stand_in_;
   Forwarder origin_;
   uint64_t number_ = journal_.count_request();
   std::optional<Duration> delay_;
   /// The fault whose action applies, and its firing.
   const faults::Fault* fault_ = nullptr;
   std::optional<Firing> firing_;
+  std::optional<http::WholeResponse> composed_;
   StaleRequest stale_;
   bool answering_ = false;
   bool upgraded_ = false;
@@ -76,9 +84,11 @@ Task<> Exchange::handle() {
 }
 
 Task<> Exchange::decide() {
-  faults::Subject subject(client_.request(), passage_.site->origin(), peer_, passage_.alias.get());
+  faults::Subject subject(client_.request(), passage_.site->origin(), peer_,
+                          {.origin = passage_.alias.get(), .path = passage_.alias_path});
   const auto candidates = lineup_->candidates(subject);
-  if (!subject.body() && std::ranges::any_of(candidates, &faults::LiveExperiment::needs_body)) {
+  const bool needs_body = std::ranges::any_of(candidates, &faults::LiveExperiment::needs_body);
+  if (needs_body && !subject.body()) {
     const auto read = co_await read_body(subject);
     if (!read &&
         std::ranges::any_of(candidates, [](const auto* live) { return live->definition().match.needs_body(); })) {
@@ -86,11 +96,32 @@ Task<> Exchange::decide() {
                                         traffic::RequestLine(number_, subject).describe(), read.error()));
     }
   }
-  if (candidates.empty()) {
-    journal_.note_request(number_, subject, /*matched=*/false);
+  const faults::Plan plan = candidates.empty() ? faults::Plan() : faults::decide(candidates, subject, Clock::now());
+  adopt(plan, subject);
+  if (plan.actor && is_composed(plan.actor->fault().action, subject))
+    co_await compose_for(*plan.actor, subject, needs_body);
+  if (passage_.site->is_off_limits()) call_in_stand_in(plan, subject);
+}
+
+Task<> Exchange::compose_for(const Hit& hit, faults::Subject& subject, bool body_tried) {
+  // Only now, so that a request that is not broken costs nothing for its size. One that cannot be read still is.
+  if (!body_tried && !subject.body()) std::ignore = co_await read_body(subject);
+  auto response = compose(fault_->action, subject, hit.draw(faults::LiveExperiment::Draw::Reply));
+  if (response) {
+    composed_ = std::move(*response);
   } else {
-    adopt(faults::decide(candidates, subject, Clock::now()), subject);
+    firing_->let_through(response.error());
+    fault_ = nullptr;
   }
+}
+
+void Exchange::call_in_stand_in(const faults::Plan& plan, const faults::Subject& subject) {
+  const llm::Provider* provider = llm::provider_at(subject);
+  for (const Hit& hit : plan.hits) {
+    const std::string& named = hit.experiment->definition().provider;
+    if (provider == nullptr && !named.empty()) provider = llm::find_provider(named).value_or(nullptr);
+  }
+  if (provider != nullptr) stand_in_.emplace(*provider, subject.origin(), shared_, fault_);
 }
 
 Task<Result<void>> Exchange::read_body(faults::Subject& subject) {
@@ -134,18 +165,18 @@ void Exchange::adopt(const faults::Plan& plan, faults::Subject& subject) {
 
 Task<> Exchange::answer_for_origin() {
   if (fault_->after_origin) {
-    const auto head = co_await origin_.fetch_head(/*with_hints=*/false);
+    const auto head = co_await origin_.fetch_head(upstream(), /*with_hints=*/false);
     if (!head) co_return co_await pass_on(head.error());
     co_await async::within(kLostBodyPatience, stream::discard(origin_.response_body()));
     co_await async::within(kLostBodyPatience, origin_.finish_upload());
     origin_.abandon();
     firing_->begin_with(fmt::format("The origin answered {}", head->status));
   }
-  co_await answer(fault_->action, {.client = client_, .firing = *firing_});
+  co_await answer(fault_->action, {.client = client_, .firing = *firing_, .composed = composed_});
 }
 
 Task<> Exchange::forward() {
-  auto head = co_await origin_.fetch_head(/*with_hints=*/true);
+  auto head = co_await origin_.fetch_head(upstream(), /*with_hints=*/true);
   if (!head) co_return co_await pass_on(head.error());
   answering_ = true;
   std::optional<Keeper> keeper;
@@ -164,7 +195,7 @@ Task<> Exchange::forward() {
 Task<> Exchange::pass_on(const Unanswered& unanswered) {
   if (firing_) firing_->let_through("the origin failed");
   if (!unanswered.problem.empty()) journal_.note_problem(unanswered.problem);
-  if (unanswered.unreachable && passage_.to_proxy) {
+  if (unanswered.unreachable && (passage_.to_proxy || passage_.site->is_off_limits())) {
     co_await send_instead(http::WholeResponse::explanation(502, unanswered.problem), client_);
   } else {
     client_.abort(unanswered.failure);

@@ -8,8 +8,9 @@ namespace mishap::proxy {
 /// Where a request is going, and how it came.
 struct Passage {
   std::shared_ptr<Site> site;
-  /// The address of a forwarded port, by which the client knows the origin.
+  /// Another address by which the request is known, and its path there if that differs.
   std::shared_ptr<const http::Origin> alias;
+  std::string alias_path;
   ClientTraits client;
   /// The client knows that it talks to a proxy, and can be told of an unreachable origin with a 502.
   bool to_proxy = false;

@@ -9,6 +9,7 @@ traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::
   return {.time = std::chrono::system_clock::now(),
           .request = std::move(request),
           .experiment = hit.experiment->share(),
+          .fault = &hit.fault(),
           .match_number = hit.number,
           .chosen = hit.verdict == faults::Hit::Verdict::Chosen};
 }
@@ -18,6 +19,11 @@ traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::
 Firing::Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request)
     : journal_(journal), experiment_(*hit.experiment), event_(event_for(hit, std::move(request))) {
   if (journal.watcher() != nullptr) journal.watcher()->on_chosen(event_);
+}
+
+Firing::~Firing() {
+  if (holding_) fire("Held the body until the client left");
+  let_through("the client left first");
 }
 
 void Firing::count() {
@@ -31,7 +37,7 @@ void Firing::begin_with(std::string_view sentence) {
 void Firing::begin_delay(Duration delay) {
   begin_with("Delayed " + format_duration(delay));
   count();
-  if (experiment_.definition().fault.only_delays()) {
+  if (event_.fault->only_delays()) {
     settled_ = true;
     journal_.record(std::move(event_));
   }

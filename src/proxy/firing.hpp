@@ -13,11 +13,14 @@ namespace mishap::proxy {
 class Firing : Pinned {
  public:
   Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request);
-  ~Firing() { let_through("the client left first"); }
+  ~Firing();
 
   /// The first of these two settles it; later calls do nothing.
   void fire(std::string what = "");
   void let_through(std::string_view why);
+  /// While the response is held the client is kept waiting, so if it leaves then, the fault has fired.
+  void note_holding(bool holding) { holding_ = holding; }
+  void note_status(int status) { event_.status = status; }
 
   /// Counts as fired because of the wait. The event follows when the action beside the delay is settled.
   void begin_delay(Duration delay);
@@ -33,6 +36,7 @@ class Firing : Pinned {
   traffic::Journal& journal_;
   faults::LiveExperiment& experiment_;
   traffic::Event event_;
+  bool holding_ = false;
   bool settled_ = false;
 };
 

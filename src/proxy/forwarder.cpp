@@ -1,5 +1,6 @@
 #include "proxy/forwarder.hpp"
 
+#include "proxy/dialer.hpp"
 #include "stream/pump.hpp"
 
 namespace mishap::proxy {
@@ -13,17 +14,17 @@ constexpr int kMostAttempts = 3;
 
 }  // namespace
 
-Forwarder::Forwarder(stream::ClientStream& client, Site& site, ClientTraits traits, Budget& budget)
-    : client_(client), site_(site), traits_(traits), request_body_(client.request_body(), budget, kReplayableBody) {}
+Forwarder::Forwarder(stream::ClientStream& client, ClientTraits traits, Budget& budget)
+    : client_(client), traits_(traits), request_body_(client.request_body(), budget, kReplayableBody) {}
 
 void Forwarder::invite_body() {
-  invited_ = client_.request().expects_continue();
-  if (invited_) client_.send_head(http::Response::with_status(100));
+  if (client_.request().expects_continue() && !std::exchange(invited_, true))
+    client_.send_head(http::Response::with_status(100));
 }
 
-Task<std::expected<http::Response, Unanswered>> Forwarder::fetch_head(bool with_hints) {
+Task<std::expected<http::Response, Unanswered>> Forwarder::fetch_head(Upstream& upstream, bool with_hints) {
   for (int attempt = 1;; ++attempt) {
-    Site::Opened opened = co_await site_.send(client_.request(), traits_);
+    Upstream::Opened opened = co_await upstream.send(client_.request(), traits_);
     if (!opened)
       co_return std::unexpected(
           Unanswered{.failure = {.whole_connection = true}, .unreachable = true, .problem = opened.error()});
@@ -38,8 +39,8 @@ Task<std::expected<http::Response, Unanswered>> Forwarder::fetch_head(bool with_
       continue;
     }
     Unanswered unanswered{.failure = none.failure};
-    if (!none.problem.empty()) unanswered.problem = site_.origin().host_port() + ": " + none.problem;
-    if (!none.tls_error.empty()) unanswered.problem = explain_tls_failure(site_.origin(), none.tls_error);
+    if (!none.problem.empty()) unanswered.problem = upstream.origin().host_port() + ": " + none.problem;
+    if (!none.tls_error.empty()) unanswered.problem = explain_tls_failure(upstream.origin(), none.tls_error);
     co_return std::unexpected(std::move(unanswered));
   }
 }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "proxy/site.hpp"
+#include "proxy/upstream.hpp"
 #include "stream/held_body.hpp"
 
 namespace mishap::proxy {
@@ -19,7 +19,7 @@ struct Unanswered {
 /// The origin's half of an exchange. It sends the request while the response comes back, side by side.
 class Forwarder : Pinned {
  public:
-  Forwarder(stream::ClientStream& client, Site& site, ClientTraits traits, Budget& budget);
+  Forwarder(stream::ClientStream& client, ClientTraits traits, Budget& budget);
 
   /// The request's body, which may be held before it is sent.
   stream::HeldBody& request_body() { return request_body_; }
@@ -28,7 +28,7 @@ class Forwarder : Pinned {
 
   /// Sends the request and waits for the final head. Other interim heads than 100 go to the client only if
   /// `with_hints`.
-  Task<std::expected<http::Response, Unanswered>> fetch_head(bool with_hints);
+  Task<std::expected<http::Response, Unanswered>> fetch_head(Upstream& upstream, bool with_hints);
   stream::Source& response_body() { return origin_->response_body(); }
   /// After a 101: passes what the client sends to the origin. Call it once the client has been sent the head.
   void relay_upgraded_input();
@@ -48,7 +48,6 @@ class Forwarder : Pinned {
   Task<std::expected<http::Response, stream::NoResponse>> read_final_head(bool with_hints);
 
   stream::ClientStream& client_;
-  Site& site_;
   ClientTraits traits_;
   stream::HeldBody request_body_;
   std::unique_ptr<stream::OriginStream> origin_;

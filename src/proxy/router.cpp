@@ -23,20 +23,19 @@ void Router::enter_tunnel(const http::Origin& origin) {
 
 void Router::forward_to(const Forward& forward) {
   forward_ = &forward;
-  passage_ = {.site = context_.pool.site(forward_->origin, forward_->origin.host)};
+  passage_ = {.site = context_.pool.site(forward.origin, forward.origin.host)};
 }
 
 Task<> Router::handle(stream::ClientStream& client) {
   http::Request& request = client.request();
   if (passage_.to_proxy) {
     if (const auto unwrapped = unwrap(request); !unwrapped) return turn_away(client, unwrapped.error());
-  } else if (forward_ != nullptr) {
-    readdress(request);
   }
-  decline_h2c_upgrade(request.headers);
   Passage passage = passage_;
   passage.client.tls = client_.tls() != nullptr;
   passage_.client.fresh = false;
+  if (forward_ != nullptr) readdress(request, passage);
+  decline_h2c_upgrade(request.headers);
   return run_exchange(context_, client, std::move(passage), *this);
 }
 
@@ -60,7 +59,9 @@ Result<void> Router::unwrap(http::Request& request) {
     const auto origin = http::Origin::from(parts);
     if (!origin) return fail("the request's URL is not a valid http:// or https:// URL");
     latest_address_ = target.substr(0, target.size() - parts.target.size());
-    passage_.site = context_.pool.site(*origin, origin->host);
+    forward_ = context_.shared.forward_at(*origin);
+    const http::Origin& destination = forward_ != nullptr ? forward_->origin : *origin;
+    passage_.site = context_.pool.site(destination, destination.host);
     passage_.client.fresh = true;
   }
   target.erase(0, latest_address_.size());
@@ -71,17 +72,30 @@ Result<void> Router::unwrap(http::Request& request) {
   return {};
 }
 
-void Router::readdress(http::Request& request) {
-  if (const std::string_view host = request.headers.get("host"); host != latest_address_) {
-    latest_address_ = host;
-    http::UrlParts parts = http::split_url(host);
-    parts.scheme = client_.tls() != nullptr ? "https" : "http";
-    auto alias = http::Origin::from(parts);
-    passage_.alias = alias ? std::make_shared<const http::Origin>(std::move(*alias)) : nullptr;
+void Router::readdress(http::Request& request, Passage& passage) {
+  const Forward* forward = forward_;
+  if (forward->for_api_version && http::query_of(request.target).contains("api-version=")) {
+    forward = forward->for_api_version.get();
+    passage.site = context_.pool.site(forward->origin, forward->origin.host);
   }
-  request.headers.set("Host", forward_->host_field);
-  if (!forward_->path_prefix.empty() && request.target.starts_with('/'))
-    request.target.insert(0, forward_->path_prefix);
+  passage.alias = forward->known_as ? forward->known_as : address_in(request.headers.get("host"));
+  // AWS's signature covers Host, so a server that checks it must see the one that was signed.
+  if (!request.headers.get("authorization").starts_with("AWS4-")) request.headers.set("Host", forward->host_field);
+  if (forward->path_prefix == forward->client_prefix || !request.target.starts_with('/')) return;
+  passage.alias_path = http::percent_decode(http::path_of(request.target));
+  request.target.replace(0, request.target.starts_with(forward->client_prefix) ? forward->client_prefix.size() : 0,
+                         forward->path_prefix);
+}
+
+std::shared_ptr<const http::Origin> Router::address_in(std::string_view host_field) {
+  if (host_field != latest_host_field_) {
+    latest_host_field_ = host_field;
+    http::UrlParts parts = http::split_url(host_field);
+    parts.scheme = client_.tls() != nullptr ? "https" : "http";
+    auto address = http::Origin::from(parts);
+    latest_alias_ = address ? std::make_shared<const http::Origin>(std::move(*address)) : nullptr;
+  }
+  return latest_alias_;
 }
 
 std::span<const std::string> Router::app_names() {

@@ -22,13 +22,17 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
   /// Makes a proxy request into one for its origin.
   Result<void> unwrap(http::Request& request);
   Task<> turn_away(stream::ClientStream& client, std::string why);
-  void readdress(http::Request& request);
+  /// Makes a request to a forwarded port into one for its origin.
+  void readdress(http::Request& request, Passage& passage);
+  std::shared_ptr<const http::Origin> address_in(std::string_view host_field);
 
   Context& context_;
   net::Connection& client_;
   Passage passage_{.to_proxy = true};
   /// How the latest request named its server, so that the same need not be parsed again.
   std::string latest_address_;
+  std::string latest_host_field_;
+  std::shared_ptr<const http::Origin> latest_alias_;
   const Forward* forward_ = nullptr;
   std::optional<std::vector<std::string>> app_names_;
 };

@@ -73,24 +73,35 @@ Result<ConnectTo> ConnectTo::parse(std::string_view text) {
 }
 
 Routes::Routes(std::vector<ConnectTo> connect_to, const Environment& environment,
-               const std::vector<uint16_t>& own_ports)
+               const std::vector<uint16_t>& own_ports, bool offline)
     : connect_to_(std::move(connect_to)),
       for_http_(read_parent(environment, "HTTP_PROXY", own_ports)),
       for_https_(read_parent(environment, "HTTPS_PROXY", own_ports)),
-      no_proxy_(environment.get_either_case("NO_PROXY")) {
+      no_proxy_(environment.get_either_case("NO_PROXY")),
+      offline_(offline) {
   std::ranges::replace(no_proxy_, ' ', ',');
 }
 
-Result<Route> Routes::to(const http::Origin& origin) const {
-  Route route{.target = origin};
+http::Origin Routes::target_of(const http::Origin& origin) const {
+  http::Origin target = origin;
   const auto rule = std::ranges::find_if(connect_to_, [&](const ConnectTo& candidate) {
     return (candidate.host.empty() || candidate.host == origin.host) &&
            (candidate.port == 0 || candidate.port == origin.port);
   });
   if (rule != connect_to_.end()) {
-    if (!rule->to_host.empty()) route.target.host = rule->to_host;
-    if (rule->to_port != 0) route.target.port = rule->to_port;
+    if (!rule->to_host.empty()) target.host = rule->to_host;
+    if (rule->to_port != 0) target.port = rule->to_port;
   }
+  return target;
+}
+
+bool Routes::is_off_limits(const http::Origin& origin) const {
+  return offline_ && !net::is_loopback_host(target_of(origin).host);
+}
+
+Result<Route> Routes::to(const http::Origin& origin) const {
+  if (is_off_limits(origin)) return fail("--offline keeps all traffic on this machine");
+  Route route{.target = target_of(origin)};
   const auto& parent = origin.tls ? for_https_ : for_http_;
   if (!parent || is_exempt(route.target)) return route;
   if (!*parent) return fail(parent->error());

@@ -38,18 +38,24 @@ class Routes {
  public:
   Routes() = default;
   /// Follows the proxy settings in `environment`, unless they name one of `own_ports` on this machine.
-  Routes(std::vector<ConnectTo> connect_to, const Environment& environment, const std::vector<uint16_t>& own_ports);
+  Routes(std::vector<ConnectTo> connect_to, const Environment& environment, const std::vector<uint16_t>& own_ports,
+         bool offline = false);
 
-  /// Fails if the proxy setting that applies is one that mishap cannot follow.
+  /// Offline, everything is but loopback.
+  bool is_off_limits(const http::Origin& origin) const;
+
+  /// Fails if the origin is off limits, or the proxy setting that applies is one that mishap cannot follow.
   Result<Route> to(const http::Origin& origin) const;
 
  private:
+  http::Origin target_of(const http::Origin& origin) const;
   bool is_exempt(const http::Origin& target) const;
 
   std::vector<ConnectTo> connect_to_;
   std::optional<Result<ParentProxy>> for_http_;
   std::optional<Result<ParentProxy>> for_https_;
   std::string no_proxy_;
+  bool offline_ = false;
 };
 
 }  // namespace mishap::proxy

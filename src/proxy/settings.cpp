@@ -17,19 +17,31 @@ Result<Forward> Forward::parse(std::string_view text) {
     return fail(fmt::format("'{}' is not [HOST:]PORT=URL, such as 9000=https://api.example.com", text));
   const auto addresses = net::resolve_now(http::normalize_host(listen.host));
   if (!addresses) return fail(fmt::format("cannot listen on '{}': {}", listen.host, addresses.error()));
+  return to(url, addresses->front().with_port(*port));
+}
 
+Result<Forward> Forward::to(std::string_view url, const net::Address& listen) {
   const http::UrlParts parts = http::split_url(url);
   const auto origin = http::Origin::from(parts);
   if (!origin || parts.scheme.empty()) return fail(fmt::format("'{}' is not an http:// or https:// URL", url));
   const bool plain_path =
       std::ranges::none_of(parts.target, [](char c) { return is_control(c) || c == ' ' || c == '?' || c == '#'; });
   if (!parts.userinfo.empty() || !plain_path) return fail("the URL may have a path, but no login, query or fragment");
-  if (origin->port == *port && net::is_loopback_host(origin->host))
-    return fail(fmt::format("port {} would forward to itself", *port));
-  return Forward{.listen = addresses->front().with_port(*port),
+  if (origin->port == listen.port() && net::is_loopback_host(origin->host))
+    return fail(fmt::format("port {} would forward to itself", listen.port()));
+  return Forward{.listen = listen,
                  .origin = *origin,
                  .host_field = origin->authority(),
                  .path_prefix = std::string(parts.target.substr(0, parts.target.find_last_not_of('/') + 1))};
+}
+
+const Forward* Shared::forward_at(const http::Origin& origin) const {
+  for (const Listener& listener : listeners) {
+    const bool same = listener.address.port() == origin.port &&
+                      (origin.host == "localhost" || origin.host == listener.address.host());
+    if (same && listener.forward) return &*listener.forward;
+  }
+  return nullptr;
 }
 
 Listener Listener::open(const net::Address& address, std::optional<Forward> forward) {

@@ -23,7 +23,17 @@ struct Forward {
   /// Goes in front of each request's path.
   std::string path_prefix;
 
+  // The rest is for a port behind a provider's base-URL variable.
+  std::string variable;
+  /// What the variable's value ends in, and so what each path starts with. `path_prefix` replaces it.
+  std::string client_prefix;
+  /// The vendor, by which experiments know the traffic wherever it goes.
+  std::shared_ptr<const http::Origin> known_as;
+  /// Takes the requests that have an `api-version` parameter instead.
+  std::shared_ptr<const Forward> for_api_version;
+
   static Result<Forward> parse(std::string_view text);
+  static Result<Forward> to(std::string_view url, const net::Address& listen);
 };
 
 struct Listener {
@@ -40,6 +50,10 @@ struct Listener {
 struct Shared {
   explicit Shared(traffic::Watcher* watcher) : journal(watcher) {}
 
+  /// The forwarded port that this is the address of, if any. A client may ask the proxy for one.
+  const Forward* forward_at(const http::Origin& origin) const;
+
+  uint64_t seed = 0;
   std::vector<Listener> listeners;
   Routes routes;
   /// What origins are verified against.

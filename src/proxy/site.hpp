@@ -6,6 +6,7 @@
 #include "async/gate.hpp"
 #include "async/task_group.hpp"
 #include "proxy/dialer.hpp"
+#include "proxy/upstream.hpp"
 
 namespace mishap::http2 {
 class OriginSession;
@@ -13,25 +14,18 @@ class OriginSession;
 
 namespace mishap::proxy {
 
-/// What the client's connection is like, as far as choosing an origin's depends on it.
-struct ClientTraits {
-  bool tls = false;
-  /// This is its first request.
-  bool fresh = true;
-};
-
 /// One worker's connections to one origin.
-class Site final : public http1::LinkOwner, Pinned {
+class Site final : public Upstream, http1::LinkOwner {
  public:
-  using Opened = Result<std::unique_ptr<stream::OriginStream>>;
-
   /// `background` runs the connections that outlast an exchange.
   Site(http::Origin origin, std::string server_name, Dialer& dialer, async::TaskGroup& background);
 
-  const http::Origin& origin() const { return origin_; }
+  const http::Origin& origin() const override { return origin_; }
+  /// Whether --offline forbids dialling it.
+  bool is_off_limits() const { return off_limits_; }
 
-  /// Sends the request's head, in the client's own protocol where the origin speaks it.
-  Task<Opened> send(const http::Request& request, ClientTraits client);
+  /// Uses the client's own protocol where the origin speaks it.
+  Task<Opened> send(const http::Request& request, ClientTraits client) override;
 
   /// Closes connections that have ended or lain idle for long. True if none is left.
   bool sweep(Clock::time_point now);
@@ -54,6 +48,7 @@ class Site final : public http1::LinkOwner, Pinned {
   std::string server_name_;
   Dialer& dialer_;
   async::TaskGroup& background_;
+  bool off_limits_ = dialer_.routes().is_off_limits(origin_);
   Speaks speaks_ = Speaks::Either;
   /// The latest to have been used is last.
   std::vector<Idle> idle_;

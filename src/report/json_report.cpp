@@ -1,9 +1,10 @@
 #include "report/json_report.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "base/timestamp.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::report {
@@ -13,13 +14,7 @@ constexpr int kFormat = 1;
 /// A body is repeated in every event, so a large one is cut.
 constexpr size_t kLongestBody = 4 * kKiB;
 
-std::string rfc3339(std::chrono::system_clock::time_point time) {
-  const auto second = std::chrono::floor<std::chrono::seconds>(time);
-  return fmt::format("{:%FT%T}.{:09}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(second)),
-                     Duration(time - second).count());
-}
-
-Json faultkit_fault(const faults::Fault& fault) {
+Json faultkit_fault(const faults::Fault& fault, int status) {
   Json json{
       {"HTTPStatus", 0}, {"ResponseHeaders", nullptr}, {"ResponseBody", ""}, {"StreamCutoffTokens", 0}, {"Errno", ""}};
   if (const auto* respond = std::get_if<faults::Respond>(&fault.action)) {
@@ -30,6 +25,8 @@ Json faultkit_fault(const faults::Fault& fault) {
     }
     if (respond->has_written_body)
       json["ResponseBody"] = traffic::redact(shorten(respond->response.body, kLongestBody));
+  } else if (fault.is<faults::Compose>()) {
+    json["HTTPStatus"] = status;
   } else if (const auto* cutoff = std::get_if<faults::Cutoff>(&fault.action)) {
     json["StreamCutoffTokens"] = cutoff->events;
   }
@@ -41,9 +38,9 @@ Json events_of(const std::deque<traffic::Event>& events) {
   for (const traffic::Event& event : events) {
     const faults::Experiment& experiment = event.experiment->definition();
     list.push_back({{"experiment", experiment.name},
-                    {"fault", faultkit_fault(experiment.fault)},
+                    {"fault", faultkit_fault(*event.fault, event.status)},
                     {"fired", event.fired},
-                    {"timestamp", rfc3339(event.time)},
+                    {"timestamp", rfc3339(event.time, /*nanoseconds=*/true)},
                     {"host", event.request->origin().host},
                     {"path", event.request->path()},
                     {"scenario", event.experiment->scenario().definition().name},
@@ -87,6 +84,7 @@ std::string json_report(const verdict::RunResult& result) {
                     {"exit_code", static_cast<int>(result.exit_code())},
                     {"seed", result.seed},
                     {"requests", result.observed.requests},
+                    {"stand_in_replies", result.observed.stand_in_replies},
                     {"tunnels", tunnels_by_host(result.observed)},
                     {"experiments", experiments},
                     {"findings", Json::array()},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "traffic/redact.hpp"
@@ -56,7 +57,14 @@ class Summary {
     size_t idle = 0;
     for (const auto& scenario : result_.scenarios) {
       line("{}", style_.bold(shown(scenario->definition().name)));
+      // Of a failure's providers, those that were called are listed; or if none was, the first.
+      std::set<std::string_view> listed_families;
       for (const LiveExperiment& experiment : scenario->experiments()) {
+        if (experiment.matched() > 0) listed_families.insert(experiment.definition().family);
+      }
+      for (const LiveExperiment& experiment : scenario->experiments()) {
+        const std::string& family = experiment.definition().family;
+        if (experiment.matched() == 0 && !family.empty() && !listed_families.insert(family).second) continue;
         if (experiment.matched() > 0 || ++idle <= kMostIdleExperiments) describe(experiment);
       }
     }
@@ -112,8 +120,10 @@ class Summary {
   std::string traffic() const {
     uint64_t tunnels = 0;
     for (const auto& [host, count] : result_.observed.tunnels) tunnels += count;
-    return counted(result_.observed.requests, "request") +
-           (tunnels > 0 ? ", " + counted(tunnels, "undecrypted tunnel") : "");
+    std::string text = counted(result_.observed.requests, "request");
+    if (result_.observed.stand_in_replies > 0)
+      text += fmt::format(" ({} answered by the offline stand-in)", result_.observed.stand_in_replies);
+    return text + (tunnels > 0 ? ", " + counted(tunnels, "undecrypted tunnel") : "");
   }
 
   std::string verdict() const {
@@ -143,12 +153,14 @@ class Summary {
         row("why", "nothing reached the proxy");
         row("try", "check that the command makes requests, and that its client follows HTTP_PROXY and HTTPS_PROXY.");
         more("Node before 24, aiohttp without trust_env and Go calling localhost do not:");
-        more("add --forward 9000=https://the.origin and point the client at http://127.0.0.1:9000");
+        more("add --base-url for an LLM's SDK, or --forward 9000=https://the.origin and use http://127.0.0.1:9000");
         break;
       case RunResult::Silence::NothingMatched:
         row("why", "nothing matched");
         list_nearest();
-        row("try", "compare these with --url or the file's match; a path matches whole, so end a prefix with *");
+        row("try",
+            "compare these with the match. Hosts and paths match whole: localhost is not 127.0.0.1, and a prefix");
+        more("needs a * at its end. If the URL fits, look at the method, the app and the conditions");
         break;
       case RunResult::Silence::NeverTriggered:
         advise_on_triggers();

@@ -19,7 +19,7 @@ void say(const traffic::Event& event, std::string_view what) {
 
 void VerboseLog::on_chosen(const traffic::Event& event) {
   // Any other fault is settled in the same instant, and one line is enough.
-  const faults::Fault& fault = event.experiment->definition().fault;
+  const faults::Fault& fault = *event.fault;
   const bool at_once = fault.only_delays() || (fault.replaces_answer() && !fault.after_origin && !fault.delay);
   if (!at_once) say(event, "Chosen");
 }

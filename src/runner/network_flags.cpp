@@ -4,7 +4,7 @@
 
 #include "base/file.hpp"
 #include "process/trust.hpp"
-#include "proxy/settings.hpp"
+#include "runner/base_urls.hpp"
 
 namespace mishap::runner {
 namespace {
@@ -35,8 +35,10 @@ Result<proxy::Forward> parse_local_forward(std::string_view text) {
 }  // namespace
 
 void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address, const Environment& inherited,
-                    proxy::Shared& shared) {
-  const auto forwards = parse_each("--forward", flags.forward, parse_local_forward);
+                    const llm::Provider* provider, proxy::Shared& shared) {
+  auto forwards = parse_each("--forward", flags.forward, parse_local_forward);
+  if (flags.base_url || flags.offline)
+    std::ranges::move(base_url_forwards(inherited, provider, flags.offline), std::back_inserter(forwards));
   auto connect_to = parse_each("--connect-to", flags.connect_to, proxy::ConnectTo::parse);
   shared.no_decrypt = parse_each("--no-decrypt", flags.no_decrypt, parse_host_pattern);
   shared.roots = process::find_roots(inherited);
@@ -52,7 +54,7 @@ void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address
   std::vector<uint16_t> own_ports;
   own_ports.reserve(shared.listeners.size());
   for (const proxy::Listener& listener : shared.listeners) own_ports.push_back(listener.address.port());
-  shared.routes = proxy::Routes(std::move(connect_to), inherited, own_ports);
+  shared.routes = proxy::Routes(std::move(connect_to), inherited, own_ports, flags.offline);
 }
 
 }  // namespace mishap::runner

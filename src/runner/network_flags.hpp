@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/environment.hpp"
+#include "llm/provider.hpp"
 #include "net/address.hpp"
 
 namespace mishap::proxy {
@@ -18,10 +19,12 @@ struct NetworkFlags {
   std::vector<std::string> connect_to;
   std::vector<std::string> upstream_ca;
   std::vector<std::string> no_decrypt;
+  bool base_url = false;
+  bool offline = false;
 };
 
 /// Fills in the proxy's listeners, its own first, and its routes and roots. Throws a UsageError or a SetupError.
 void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address, const Environment& inherited,
-                    proxy::Shared& shared);
+                    const llm::Provider* provider, proxy::Shared& shared);
 
 }  // namespace mishap::runner

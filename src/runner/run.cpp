@@ -17,7 +17,9 @@ Environment environment_for_command(const proxy::Shared& shared, const std::file
   trusted.add_pem(shared.authority.certificate_pem());
   process::point_clients_at(shared.listeners.front().address, trusted, folder, environment);
   for (size_t i = 1; i < shared.listeners.size(); ++i) {
-    environment.set(fmt::format("MISHAP_FORWARD_{}", i), "http://" + shared.listeners[i].address.to_string());
+    const proxy::Forward& forward = *shared.listeners[i].forward;
+    environment.set(forward.variable.empty() ? fmt::format("MISHAP_FORWARD_{}", i) : forward.variable,
+                    "http://" + shared.listeners[i].address.to_string() + forward.client_prefix);
   }
   return environment;
 }
@@ -35,11 +37,14 @@ verdict::CommandOutcome time_command(process::Child& child, std::span<const std:
 verdict::RunResult run(const RunOptions& options, const Environment& inherited) {
   std::vector<faults::Scenario> scenarios = config::load_selection(options.selection);
   proxy::Shared shared(options.watcher);
-  set_up_network(options.network, net::Address::loopback(AF_INET, 0), inherited, shared);
+  set_up_network(options.network, net::Address::loopback(AF_INET, 0), inherited, options.selection.provider, shared);
+  shared.seed = options.seed;
 
   process::Child child;
   const process::TemporaryFolder folder(inherited);
-  const Environment environment = environment_for_command(shared, folder.path(), inherited);
+  Environment environment = environment_for_command(shared, folder.path(), inherited);
+  // AWS's SDKs ask a link-local address for credentials, and do not go through a proxy for it.
+  if (options.network.offline) environment.set("AWS_EC2_METADATA_DISABLED", "true");
 
   verdict::RunResult result{.command = traffic::redact_command(options.command), .seed = options.seed};
   std::vector<std::shared_ptr<faults::LiveScenario>> live;

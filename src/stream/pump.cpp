@@ -29,7 +29,7 @@ Task<Piece> MemorySource::read() {
 
 Task<> send_whole(const http::WholeResponse& response, ClientStream& client) {
   client.send_head(response.head);
-  MemorySource body(response.body, response.trailers);
+  MemorySource body(response);
   co_await pump(body, client.response_body());
 }
 

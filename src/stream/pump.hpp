@@ -23,6 +23,8 @@ class MemorySource final : public Source {
   explicit MemorySource(std::string_view bytes, http::Headers trailers = {})
       : rest_(bytes), tail_{.trailers = std::move(trailers)} {}
 
+  explicit MemorySource(const http::WholeResponse& response) : MemorySource(response.body, response.trailers) {}
+
   Task<Piece> read() override;
   const Tail& tail() const override { return tail_; }
 

@@ -20,7 +20,9 @@ std::string RequestLine::url() const { return origin_.url() + redact(target_); }
 
 std::string Event::result() const {
   if (!fired) return fmt::format("Let through ({})", detail);
-  return detail.empty() ? "Answered " + faults::describe(experiment->definition().fault.action) : detail;
+  if (!detail.empty()) return detail;
+  const std::string what = faults::describe(fault->action);
+  return fault->is<faults::Compose>() ? fmt::format("Answered {}, {}", status, what) : "Answered " + what;
 }
 
 }  // namespace mishap::traffic

@@ -33,10 +33,14 @@ struct Event {
   std::chrono::system_clock::time_point time;
   std::shared_ptr<const RequestLine> request;
   std::shared_ptr<const faults::LiveExperiment> experiment;
+  /// One of the experiment's.
+  const faults::Fault* fault = nullptr;
   uint64_t match_number = 0;
   /// The trigger picked this request, and no earlier fault had taken it.
   bool chosen = false;
   bool fired = false;
+  /// Of a response that was composed for the request.
+  int status = 0;
   /// What was done, or why it was let through. A fault whose definition says it all leaves this empty.
   std::string detail;
 

@@ -52,6 +52,7 @@ Observations Journal::observations() const {
   const std::scoped_lock lock(mutex_);
   Observations copy = seen_;
   copy.requests = requests_;
+  copy.stand_in_replies = stand_in_replies_;
   return copy;
 }
 

@@ -14,6 +14,7 @@ namespace mishap::traffic {
 /// Everything that the proxy has to tell. Each list is bounded; the counts are exact.
 struct Observations {
   uint64_t requests = 0;
+  uint64_t stand_in_replies = 0;
   /// The latest events of each kind, oldest first.
   std::deque<Event> fired;
   std::deque<Event> let_through;
@@ -46,6 +47,7 @@ class Journal : Pinned {
 
   /// Returns the request's number, from 1.
   uint64_t count_request() { return requests_.fetch_add(1, std::memory_order_relaxed) + 1; }
+  void count_stand_in() { stand_in_replies_.fetch_add(1, std::memory_order_relaxed); }
   void note_request(uint64_t number, const faults::Subject& subject, bool matched);
   void record(Event event);
   void count_tunnel(const http::Origin& origin);
@@ -56,6 +58,7 @@ class Journal : Pinned {
  private:
   Watcher* watcher_;
   std::atomic<uint64_t> requests_ = 0;
+  std::atomic<uint64_t> stand_in_replies_ = 0;
   std::atomic<bool> sampling_unmatched_ = true;
   mutable std::mutex mutex_;
   Observations seen_;

@@ -91,10 +91,10 @@ experiments:
     fault: {http_status: 500, stream_cutoff_tokens: 80}
 )",
                                                    "f.yaml");
-  const auto& response = std::get<faults::Respond>(scenario.experiments[0].fault.action).response;
+  const auto& response = std::get<faults::Respond>(scenario.experiments[0].faults[0].action).response;
   EXPECT_EQ(response.head.headers.lines(), "Content-Length: 10\r\nRetry-After: 30\r\ncontent-type: text/plain\r\n");
   EXPECT_EQ(scenario.experiments[1].trigger.probability, 0.2);
-  EXPECT_TRUE(scenario.experiments[1].fault.is<faults::Cutoff>());
+  EXPECT_TRUE(scenario.experiments[1].faults[0].is<faults::Cutoff>());
 }
 
 TEST(ScenarioFile, AsPeopleSaveIt) {
@@ -104,7 +104,7 @@ TEST(ScenarioFile, AsPeopleSaveIt) {
                                               "  Response_Body: |\r\n      😀\r\n"),
                                   std::string("{\n\t\"experiments\": [{\"match\": {\"url\": \"*\"},\n\t\"fault\": "
                                               "{\"response_body\": \"\\ud83d\\ude00\\n\"}}]}")}) {
-    EXPECT_EQ(std::get<faults::Respond>(first_of(text).fault.action).response.body, "😀\n") << text;
+    EXPECT_EQ(std::get<faults::Respond>(first_of(text).faults[0].action).response.body, "😀\n") << text;
   }
   EXPECT_THAT(error_of("\n# nothing\n"), HasSubstr("the file is empty"));
   EXPECT_THAT(error_of(clean + "---\n" + clean), HasSubstr("f.yaml:8:1: a file holds one document"));

@@ -80,7 +80,7 @@ def own_roots(client, pki, folder):
             ["keytool", "-importcert", "-noprompt", "-file", pki.ca, *store], check=True, capture_output=True
         )
         return {
-            "JAVA_TOOL_OPTIONS": f"-Djavax.net.ssl.trustStore={folder}/own.p12 -Djavax.net.ssl.trustStorePassword=hunter2"
+            "JAVA_TOOL_OPTIONS": f"-Djavax.net.ssl.trustStore={store[1]} -Djavax.net.ssl.trustStorePassword=hunter2"
         }
     else:
         return {

@@ -196,7 +196,8 @@ def test_a_signal_reaches_the_command_and_nothing_is_left(tmp_path, number):
 @pytest.mark.parametrize("env, coloured", [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_on_a_terminal_ctrl_c_arrives_once(env, coloured):
     script = (
-        "import os, signal; signal.pthread_sigmask(signal.SIG_BLOCK, [2]); print('ready', os.tcgetpgrp(0) == os.getpgrp());"
+        "import os, signal; signal.pthread_sigmask(signal.SIG_BLOCK, [2]);"
+        "print('ready', os.tcgetpgrp(0) == os.getpgrp());"
         "signal.sigwait([2]); print('again:', signal.sigtimedwait([2], 0.2))"
     )
     controller, terminal = pty.openpty()

@@ -127,10 +127,12 @@ def test_after_origin(chain, fault):
 
 
 def test_response_patch(chain):
-    document = gzip.compress(b'{"total": 12, "id": 9007199254740993, "items": [1], "meta": {"a": 1, "b": 2}}')
+    document = gzip.compress(
+        b'{"total": 12, "id": 123456789012345678901234.10, "items": [1], "meta": {"a": 1, "b": 2}}'
+    )
     patch = {"total": -1, "items": None, "meta": {"b": "two"}}
     got = chain(streamed([document], [("Content-Encoding", "gzip")]), {"fault": {"response_patch": patch}}).fetch()
-    assert gzip.decompress(got.body) == b'{"total":-1,"id":9007199254740993,"meta":{"a":1,"b":"two"}}'
+    assert gzip.decompress(got.body) == b'{"total":-1,"id":123456789012345678901234.10,"meta":{"a":1,"b":"two"}}'
 
 
 @pytest.mark.parametrize("cut", ["abrupt", "clean"])

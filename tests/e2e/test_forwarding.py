@@ -2,10 +2,11 @@
 
 import select
 import socket
+import subprocess
 import threading
 
 import pytest
-from harness.mishap import SANITIZED
+from harness.mishap import SANITIZED, environment
 from harness.origin import hello, read_all, read_until
 from harness.wire import PATIENCE, Wire, quietly
 
@@ -32,7 +33,7 @@ def replies(response):
     [
         (
             b"GET",
-            b"HTTP/1.1 299 Odd  reason\r\nset-COOKIE: a\r\nX:\r\nY:   b \r\nSet-Cookie: \xe9\r\nContent-Length: 1\r\n\r\nx",
+            b"HTTP/1.1 299 O  d\r\nset-COOKIE: a\r\nX:\r\nY:   b \r\nSet-Cookie: \xe9\r\nContent-Length: 1\r\n\r\nx",
         ),
         (
             b"GET",
@@ -70,9 +71,30 @@ def test_what_clients_forgive_in_a_head_is_mended(raw):
     assert read_until(client, b"ok") == b"HTTP/1.1 200 \r\nA: 1 2\r\nContent-Length: 2\r\n\r\nok"
 
 
+@pytest.mark.parametrize("http2", [False, True])
 @pytest.mark.parametrize(
-    "response", [b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n"]
+    "response, body",
+    [
+        (b"200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", b"ok"),
+        (b"200 OK\r\nTransfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", b"ok"),
+        (b"200 OK\r\nTransfer-Encoding: identity\r\nContent-Length: 2\r\n\r\nok", b"ok"),
+        (b"200 OK\r\nContent-Length: 2\r\nContent-Length: 2\r\n\r\nok", b"ok"),
+        (b"204 No Content\r\nContent-Length: 2\r\n\r\n", b""),
+    ],
 )
+def test_sloppy_framing_that_clients_accept(server, proxy, response, body, http2):
+    run = proxy(flags=["--forward", f"0=http://localhost:{server(replies(b'HTTP/1.1 ' + response)).port}"])
+    curl = ["curl", "-sS", "--http2-prior-knowledge" if http2 else "--http1.1", run.env["MISHAP_FORWARD_1"]]
+    assert subprocess.check_output(curl, env=environment()) == body
+
+
+def test_an_empty_body_keeps_its_length(chain):
+    run = chain(hello)
+    assert run.fetch(method="POST", body=b"").body == b"hello"
+    assert run.origin.requests[0].header("content-length") == "0"
+
+
+@pytest.mark.parametrize("response", [b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 1, 2\r\n\r\n"])
 def test_a_response_that_is_not_http_is_a_reset(raw, response):
     client = raw(replies(response))
     client.sendall(b"GET / HTTP/1.1\r\nHost: x\r\n\r\n")

@@ -117,6 +117,13 @@ def test_a_body_past_the_hold_limit_is_cut_where_it_has_got_to(server, proxy):
     assert got.ending == "closed" and 0.64 <= len(got.body) / 2**20 < 0.65
 
 
+def test_a_client_that_gives_up_on_a_held_body_has_met_the_fault(origin, proxy):
+    server = origin(lambda stream: (stream.send_response(200), stream.link.wait_for_departure(stream)))
+    run = proxy({"fault": "drop"})
+    run.link(server.url).request().read_head()
+    assert run.results() == ["Held the body until the client left"] and run.counts() == [(1, 1)]
+
+
 def test_stale_keeps_the_first_response_even_before_its_turn(origin, proxy):
     versions = iter(range(10))
     server = origin(lambda stream: (stream.read(), stream.respond(b"%d" % next(versions))))

@@ -128,7 +128,7 @@ def test_connect_to_keeps_the_name(origin, proxy):
     assert (server.server_names, server.requests[0].header("host")) == (["api.example.test"], "api.example.test")
 
 
-@pytest.mark.parametrize("pattern", ["api.example.test/base/x", "localhost/base/x"])
+@pytest.mark.parametrize("pattern", ["api.example.test/base/x", "localhost/x"])
 def test_a_forwarded_port(origin, proxy, pattern):
     server = origin(tls=True)
     flags = ["--forward", "localhost:0=https://api.example.test/base/", "--connect-to", f"::127.0.0.1:{server.port}"]
@@ -142,6 +142,13 @@ def test_a_forwarded_port(origin, proxy, pattern):
         "api.example.test",
         "/base/x?y",
     )
+
+
+@pytest.mark.parametrize("tunnel", [False, True])
+def test_a_request_to_a_forwarded_port_that_comes_through_the_proxy_counts_once(origin, proxy, tunnel):
+    run = proxy({"when": {"every": 2}, "fault": "http_status"}, flags=["--forward", f"0={origin().url}"])
+    link = run.link(run.env["MISHAP_FORWARD_1"], tunnel=tunnel)
+    assert [link.fetch().status for _ in range(4)] == [200, 503, 200, 503] and run.counts() == [(4, 2)]
 
 
 @pytest.fixture

@@ -67,12 +67,12 @@ Task<> Delivery::let_through(Firing& firing, std::string why) {
   co_await pass_on();
 }
 
-Task<Result<std::string_view>> Delivery::hold_content(bool need_whole) {
+Task<Result<std::string_view>> Delivery::hold_content(bool need_whole, Firing& firing) {
   const auto unreadable = [](std::string_view why) { return fail("the response cannot be read: " + std::string(why)); };
   auto coding = http::ContentCoding::of(head_.headers);
   if (!coding) co_return unreadable(coding.error());
   coding_ = std::move(*coding);
-  const auto wire = co_await hold(need_whole);
+  const auto wire = co_await hold(need_whole, firing);
   if (!wire || coding_.is_identity()) co_return wire;
   auto decoded = coding_.decode(*wire, kMostHeld);
   if (!decoded) co_return unreadable(decoded.error());
@@ -98,9 +98,11 @@ Task<std::string_view> Delivery::peek(size_t count) {
   co_return held_body().held();
 }
 
-Task<Result<std::string_view>> Delivery::hold(bool need_whole) {
+Task<Result<std::string_view>> Delivery::hold(bool need_whole, Firing& firing) {
   stream::HeldBody& body = held_body();
+  firing.note_holding(true);
   const Held held = co_await body.hold(kMostHeld, kLongestHold);
+  firing.note_holding(false);
   if (held == Held::Whole || (!need_whole && (held == Held::TooLarge || held == Held::TooSlow))) co_return body.held();
   co_return fail(held == Held::Broken ? "the origin failed"
                                       : "the response was not held: " + stream::explain(held, kMostHeld, kLongestHold));
@@ -155,8 +157,7 @@ Result<EventStream> EventStream::of(http::Response& head) {
   return EventStream(std::move(scanner), std::move(*coding));
 }
 
-void EventStream::end_cleanly(Delivery& delivery) {
-  http::EventScanner::Farewell farewell = scanner_->farewell();
+void EventStream::end_with(http::EventScanner::Farewell farewell, Delivery& delivery) {
   delivery.write(coding_.encode(farewell.bytes, /*last=*/true));
   delivery.finish({.trailers = std::move(farewell.trailers)});
 }

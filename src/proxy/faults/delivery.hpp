@@ -47,9 +47,9 @@ class Delivery : Pinned {
 
   /// Reads ahead, within the limits above; body() still gives it all. Fails with the reason if the origin or the memory
   /// does, or if `need_whole` and the body goes on.
-  Task<Result<std::string_view>> hold(bool need_whole);
+  Task<Result<std::string_view>> hold(bool need_whole, Firing& firing);
   /// Like hold(), but gives the body decoded.
-  Task<Result<std::string_view>> hold_content(bool need_whole);
+  Task<Result<std::string_view>> hold_content(bool need_whole, Firing& firing);
   /// After hold_content(): sends `content` as the whole body, encoded as the origin's was, with a length to match.
   Task<> send_content(std::string_view content);
   /// Reads ahead until there are `count` bytes to look at, or the body has ended.
@@ -85,8 +85,9 @@ class EventStream {
   Mark after(uint64_t events) {
     return {.count = events, .events = scanner_.get(), .coding = coding_.is_identity() ? nullptr : &coding_};
   }
-  /// Ends the stream in good order, after what has been sent.
-  void end_cleanly(Delivery& delivery);
+  http::EventScanner::Farewell farewell(bool failed) const { return scanner_->farewell(failed); }
+  /// Ends the stream properly, after what has been sent.
+  void end_with(http::EventScanner::Farewell farewell, Delivery& delivery);
 
  private:
   EventStream(std::unique_ptr<http::EventScanner> scanner, http::ContentCoding coding)

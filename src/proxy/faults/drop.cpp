@@ -15,10 +15,10 @@ Task<Result<uint64_t>> first_frame_size(Delivery& delivery) {
   co_return fail("the origin sent no message");
 }
 
-Task<Result<uint64_t>> size_of_whole(Delivery& delivery) {
+Task<Result<uint64_t>> size_of_whole(Delivery& delivery, Firing& firing) {
   if (const auto size = delivery.head().body_size) co_return *size;
   if (delivery.head().switches_protocols()) co_return co_await first_frame_size(delivery);
-  const auto held = co_await delivery.hold(/*need_whole=*/false);
+  const auto held = co_await delivery.hold(/*need_whole=*/false, firing);
   if (!held) co_return fail(held.error());
   co_return held->size();
 }
@@ -29,7 +29,7 @@ Task<> apply(const faults::Drop& drop, Delivery& delivery, Firing& firing) {
   delivery.send_head();
   std::optional<uint64_t> total = delivery.head().body_size;
   if (drop.after.fraction) {
-    const Result<uint64_t> size = co_await size_of_whole(delivery);
+    const Result<uint64_t> size = co_await size_of_whole(delivery, firing);
     if (!size) co_return co_await delivery.let_through(firing, size.error());
     total = *size;
   }

@@ -10,9 +10,17 @@ namespace mishap::proxy {
 struct Answering {
   stream::ClientStream& client;
   Firing& firing;
+  /// The response, if compose() gave one.
+  std::optional<http::WholeResponse>& composed;
 };
 
+/// Whether the action's response depends on the request's body.
+bool is_composed(const faults::Action& action, const faults::Subject& subject);
+/// That response, or why the request does not suit the action.
+Result<http::WholeResponse> compose(const faults::Action& action, faults::Subject& subject, uint64_t nonce);
+
 Task<> apply(const faults::Respond& respond, Answering scene);
+Task<> apply(const faults::Compose& compose, Answering scene);
 Task<> apply(const faults::GrpcError& error, Answering scene);
 Task<> apply(const faults::Timeout& timeout, Answering scene);
 Task<> apply(const faults::Reset& reset, Answering scene);
@@ -23,6 +31,7 @@ Task<> apply(const faults::Trickle& trickle, Delivery& delivery, Firing& firing)
 Task<> apply(const faults::Truncate& truncate, Delivery& delivery, Firing& firing);
 Task<> apply(const faults::Cutoff& cutoff, Delivery& delivery, Firing& firing);
 Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing);
+Task<> apply(const faults::SlowStart& slow, Delivery& delivery, Firing& firing);
 Task<> apply(const faults::Patch& patch, Delivery& delivery, Firing& firing);
 
 /// These pick the function above that suits the action.

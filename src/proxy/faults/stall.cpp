@@ -1,3 +1,4 @@
+#include "async/loop.hpp"
 #include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
@@ -14,7 +15,11 @@ Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing) {
   if (!co_await delivery.pass_until(events ? events->after(stall.after) : Mark{.count = stall.after}, firing))
     co_return;
   firing.fire("Stalled after " + counted(stall.after, in_events ? "event" : "byte"));
-  co_await delivery.client().departure();
+  if (!stall.limit) {
+    co_await delivery.client().departure();
+  } else if (!co_await async::within(*stall.limit, delivery.client().departure())) {
+    delivery.client().abort(stream::Failure::closed());
+  }
 }
 
 }  // namespace mishap::proxy

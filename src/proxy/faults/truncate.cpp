@@ -26,7 +26,7 @@ Task<> apply(const faults::Truncate& truncate, Delivery& delivery, Firing& firin
     co_return co_await (kept < *total ? truncate_in_passing(kept, *total, delivery, firing)
                                       : delivery.let_through(firing, "the body is too short"));
   }
-  auto content = co_await delivery.hold_content(/*need_whole=*/false);
+  auto content = co_await delivery.hold_content(/*need_whole=*/false, firing);
   if (!content) co_return co_await delivery.let_through(firing, content.error());
   const uint64_t kept = truncate.to.of(content->size());
   if (kept == content->size())

@@ -1,0 +1,7 @@
+name: anthropic-overloaded
+description: Anthropic answers 529.
+experiments:
+  - name: overloaded
+    failure: overloaded
+    provider: anthropic
+    probability: 0.2
