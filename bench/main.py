@@ -10,6 +10,7 @@ import cpu
 import footprint
 import llm
 import servers
+import serving
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     os.sched_setaffinity(0, {int(servers.LOAD_CPU)})
     with tempfile.TemporaryDirectory() as folder, servers.nginx(Path(folder)) as origin:
-        for table in (cpu.table, llm.table, footprint.table):
+        for table in (cpu.table, serving.table, llm.table, footprint.table):
             for line in table(build, origin, lambda name: not words or any(word in name.lower() for word in words)):
                 print(line, flush=True)
             print()

@@ -180,7 +180,6 @@ def nghttpx(origin: Origin, route: str) -> Iterator[Proxy]:
         "--single-process",
         "--single-thread",
         "--log-level=ERROR",
-        "--no-ocsp",
     ]
     command += [
         "--no-via",
@@ -206,12 +205,16 @@ def experiments() -> list[dict[str, object]]:
     return made
 
 
+def write_scenario(origin: Origin) -> Path:
+    file = origin.folder / "scenario.json"
+    file.write_text(json.dumps({"name": "bench", "experiments": experiments()}))
+    return file
+
+
 @contextmanager
 def mishap(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterator[Proxy]:
     """Runs it around a shell that reports its environment and then waits."""
-    if scenario is None:
-        scenario = origin.folder / "scenario.json"
-        scenario.write_text(json.dumps({"name": "bench", "experiments": experiments()}))
+    scenario = scenario or write_scenario(origin)
     ports = {name: free_port() for name in origin.ports()}
     command: list[object] = [binary, "run", "--config", scenario, "--upstream-ca", origin.certificate]
     for name, port in origin.ports().items():
@@ -228,3 +231,25 @@ def mishap(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterat
         roots = origin.folder / f"mishap-{process.pid}.pem"
         roots.write_text(marker + Path(bundle).read_text().split(marker)[-1])
         yield Proxy("mishap", process.pid, ports | {"tls-h2": ports["tls"]}, roots, int(port_text))
+
+
+@contextmanager
+def serve(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterator[Proxy]:
+    port = free_port()
+    home = origin.folder / f"home{port}"
+    command: list[object] = [
+        "env",
+        f"MISHAP_HOME={home}",
+        binary,
+        "serve",
+        "--workers",
+        1,
+        "--port",
+        port,
+        "--api-port",
+        0,
+    ]
+    command += ["--config", scenario or write_scenario(origin), "--upstream-ca", origin.certificate]
+    with running(pinned(PROXY_CPU, command), port) as pid:
+        subprocess.run([binary, "scenarios"], env={"MISHAP_HOME": str(home)}, check=True, stdout=subprocess.DEVNULL)
+        yield Proxy("mishap", pid, {}, home / "ca.pem", port)

@@ -23,6 +23,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 find_program(MISHAP_LLD ld.lld-19)
 if(MISHAP_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options("--ld-path=${MISHAP_LLD}")
+  # A request crosses a dozen small functions in as many files.
+  add_compile_options($<$<CONFIG:Release>:-flto=thin>)
+  add_link_options("$<$<CONFIG:Release>:-flto=thin;-Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto>")
 endif()
 
 set(MISHAP_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")

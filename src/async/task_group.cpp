@@ -28,7 +28,25 @@ Member run_member([[maybe_unused]] Link& members, Task<> task) {
   }
 }
 
+Task<> then_stop(Task<> task, std::exception_ptr& thrown) {
+  try {
+    co_await task;
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  Loop::current().stop();
+}
+
 }  // namespace
+
+void block_on(const std::function<Task<>()>& make_task) {
+  std::exception_ptr thrown;
+  Loop loop;
+  TaskGroup group;
+  group.spawn(then_stop(make_task(), thrown));
+  loop.run();
+  if (thrown) std::rethrow_exception(thrown);
+}
 
 TaskGroup::~TaskGroup() {
   while (members_.linked()) {

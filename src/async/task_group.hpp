@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "async/job.hpp"
 #include "async/task.hpp"
 
@@ -17,5 +19,8 @@ class TaskGroup : Pinned {
  private:
   Link members_;
 };
+
+/// Runs a task to its end on a loop of its own, for a thread that has none. Rethrows what it throws.
+void block_on(const std::function<Task<>()>& make_task);
 
 }  // namespace mishap::async

@@ -32,6 +32,24 @@ void write_file(const std::filesystem::path& path, std::string_view content, mod
   }
 }
 
+void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode, Durability durability) {
+  const bool durable = durability == Durability::SurvivesPowerLoss;
+  // A link stays a link. A durable file has one writer, so a draft that a crash left behind is taken over.
+  std::error_code ignored;
+  const std::filesystem::path target =
+      std::filesystem::is_symlink(path, ignored) ? std::filesystem::weakly_canonical(path, ignored) : path;
+  const std::string draft = target.string() + (durable ? ".new" : fmt::format(".{}.new", ::getpid()));
+  ::unlink(draft.c_str());
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file || !write_all(file.get(), content) || (durable && ::fsync(file.get()) != 0) ||
+      ::rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string why = errno_text(errno);
+    ::unlink(draft.c_str());
+    throw SetupError(fmt::format("cannot write {}: {}", path.string(), why));
+  }
+  if (durable) ::fsync(Descriptor(::open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
+}
+
 bool write_all(int fd, std::string_view content) {
   while (!content.empty()) {
     const ssize_t count = ::write(fd, content.data(), content.size());

@@ -16,6 +16,12 @@ Result<std::string> read_file(const std::filesystem::path& path, size_t limit = 
 /// Creates or overwrites a file. Throws SetupError.
 void write_file(const std::filesystem::path& path, std::string_view content, mode_t mode = 0666);
 
+enum class Durability : bool { SurvivesCrash, SurvivesPowerLoss };
+
+/// Puts a new file in place in one step, so that a reader finds the old one or the new, whole. Throws SetupError.
+void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode,
+                  Durability durability = Durability::SurvivesCrash);
+
 /// Writes all of `content`, waiting if need be. False on an error, which errno names.
 bool write_all(int fd, std::string_view content);
 

@@ -20,6 +20,17 @@ size_t printable_length(std::string_view text) {
   return c1_control ? 0 : length;
 }
 
+std::string escape_except(std::string_view text, std::string_view kept) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t length = kept.contains(text[0]) ? 1 : printable_length(text);
+    if (length == 0) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    out += text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return out;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) {
@@ -95,19 +106,31 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
         std::min(typed.size(), candidate.size()) >= 3 && (candidate.contains(typed) || typed.contains(candidate));
     return edit_distance(typed, candidate) * (nested ? 1 : 4);
   };
+  constexpr size_t kMostListed = 40;
+  if (valid.size() > kMostListed)
+    return fmt::format("{}; did you mean '{}'?", message, *std::ranges::min_element(valid, {}, distance));
   return fmt::format("{}; did you mean '{}'? (valid: {})", message, *std::ranges::min_element(valid, {}, distance),
                      fmt::join(valid, ", "));
 }
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text) { return escape_except(text, ""); }
+
+std::string printable_lines(std::string_view text) {
   std::string out;
-  while (!text.empty()) {
-    const size_t length = printable_length(text);
-    if (length == 0) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    out += text.substr(0, length);
-    text.remove_prefix(std::max<size_t>(length, 1));
+  for (size_t end = text.find("\r\n"); end != std::string_view::npos; end = text.find("\r\n")) {
+    out += escape_except(text.substr(0, end), "\n\t");
+    text.remove_prefix(end + 1);
   }
-  return out;
+  return out + escape_except(text, "\n\t");
+}
+
+bool is_utf8_text(std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = std::string_view("\n\r\t\f\x1b").contains(text[0]) ? 1 : printable_length(text);
+    if (length == 0) return text.size() < 4 && (text[0] & 0xc0) == 0xc0;
+    text.remove_prefix(length);
+  }
+  return true;
 }
 
 std::string shorten(std::string_view text, size_t limit) {

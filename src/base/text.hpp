@@ -59,6 +59,11 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
 /// Text that cannot steer a terminal: control characters and invalid UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
+/// The same, but line breaks and tabs stay.
+std::string printable_lines(std::string_view text);
+/// Whether it is UTF-8 with no control character but those, and escapes. A last character may be cut short.
+bool is_utf8_text(std::string_view text);
+
 /// At most `limit` bytes of the text, with an ellipsis if there was more.
 std::string shorten(std::string_view text, size_t limit);
 

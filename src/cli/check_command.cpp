@@ -50,7 +50,7 @@ ExitCode check_command(const std::vector<std::string>& files, bool json) {
   Json results = Json::array();
   for (const std::string& file : files) {
     try {
-      const faults::Scenario scenario = config::load_scenario(file);
+      const faults::Scenario scenario = config::load_scenario(file).scenario;
       results.push_back(
           {{"file", file}, {"ok", true}, {"scenario", scenario.name}, {"experiments", scenario.experiments.size()}});
       if (!json)

@@ -3,7 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "base/file.hpp"
-#include "cli/commands.hpp"
+#include "cli/remote_flags.hpp"
+#include "control/errors.hpp"
+#include "mcp/server.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::cli {
@@ -28,6 +30,12 @@ class CommandLine {
     app_.allow_extras();
     app_.add_flag("--version", only_number_, "Print the version's number");
     add_run();
+    add_serve();
+    remote_.add_to(app_);
+    add_command(app_, "mcp", "Serve the Model Context Protocol on standard input and output", [] {
+      mcp::serve(Environment::inherited());
+      return ExitCode::Passed;
+    });
     add_templates();
     add_check();
     add_version();
@@ -45,13 +53,16 @@ class CommandLine {
   }
   void add_json_flag(CLI::App* command) { command->add_flag("--json", json_, "Print JSON"); }
   void add_run();
+  void add_serve();
   void add_templates();
   void add_check();
   void add_version();
   static void refuse_extras(const CLI::App& command);
 
   CLI::App app_{"mishap breaks chosen requests on purpose, and tells you whether your app coped.", "mishap"};
-  std::map<const CLI::App*, std::function<ExitCode()>> actions_;
+  Actions actions_;
+  RemoteCommands remote_{actions_};
+  runner::ServeOptions serve_;
   RunFlags run_;
   std::string name_;
   std::vector<std::string> files_;
@@ -73,35 +84,60 @@ void add_network_flags(CLI::App* command, runner::NetworkFlags& flags) {
   add_repeatable(command, "--no-decrypt", "HOST", flags.no_decrypt, "Tunnel this host untouched");
 }
 
+void add_source(CLI::App* command, const std::string& flag, const std::string& value_name, config::Selection& selection,
+                const std::string& help) {
+  const auto add = [&selection, by_name = flag == "--scenario"](const std::string& name) {
+    selection.sources.push_back({.by_name = by_name, .name = name});
+  };
+  command->add_option_function<std::string>(flag, add, help)->type_name(value_name)->trigger_on_parse();
+}
+
+void add_single(CLI::App* command, const std::string& flag, const std::string& value_name,
+                std::optional<std::string>& value, const std::string& help) {
+  command->add_option_function<std::string>(
+             flag, [&value](const std::string& given) { value = given; }, help)
+      ->type_name(value_name);
+}
+
+void CommandLine::add_serve() {
+  CLI::App* serve = add_command(app_, "serve", "Run a proxy that stays, and that the commands below control",
+                                [this] { return serve_command(serve_, run_.seed, json_); });
+  runner::NetworkFlags& network = serve_.network;
+  serve->add_option("--port", network.port, "The proxy's port; 8899 by default, and 0 picks a free one")
+      ->type_name("N");
+  serve->add_option("--api-port", network.api_port, "The control API's port; 8475 by default")->type_name("N");
+  serve->add_option("--host", network.host, "Where both listen. Beyond loopback it needs --proxy-auth or --allow")
+      ->type_name("ADDR");
+  serve->add_option("--proxy-auth", network.proxy_auth, "The login that the proxy asks for")->type_name("USER:PASS");
+  add_repeatable(serve, "--allow", "CIDR", network.allow, "Take connections only from here and from loopback");
+  serve->add_option("--workers", serve_.workers, "Threads; one for each core by default, up to 4")
+      ->type_name("N")
+      ->check(CLI::Range(1, 256).description(""));
+  add_single(serve, "--seed", "N", run_.seed, "Repeat an earlier server's chance; random by default");
+  add_source(serve, "--config", "FILE", serve_.selection,
+             "A scenario file, which starts on and is not saved. Repeatable");
+  add_single(serve, "--tools", "FILE", serve_.selection.tools, "An exported rules file, applied and not saved");
+  add_network_flags(serve, network);
+  add_json_flag(serve);
+}
+
 void CommandLine::add_run() {
   CLI::App* run = add_command(app_, "run", "Run a command under faults; the exit code is the verdict",
                               [this] { return run_command(run_); });
   run->footer(kRunFooter);
   config::Selection& selection = run_.options.selection;
-  const auto add_source = [&](const std::string& flag, const std::string& value_name, bool built_in,
-                              const std::string& help) {
-    run->add_option_function<std::string>(
-           flag,
-           [&selection, built_in](const std::string& name) {
-             selection.sources.push_back({.built_in = built_in, .name = name});
-           },
-           help)
-        ->type_name(value_name)
-        ->trigger_on_parse();
-  };
-  const auto add_single = [&](const std::string& flag, const std::string& value_name, std::optional<std::string>& value,
-                              const std::string& help) {
-    run->add_option_function<std::string>(
-           flag, [&value](const std::string& given) { value = given; }, help)
-        ->type_name(value_name);
-  };
-  add_source("--scenario", "NAME", true, "A built-in; 'mishap templates' lists them. Repeatable");
-  add_source("--config", "FILE", false, "A scenario file. Repeatable; the order given is the order tried");
-  add_single("--url", "PATTERN", selection.url, "Narrow the built-ins to [scheme://]host[:port][/path][?query]");
-  add_single("--operation", "NAME", selection.operation, "Narrow the built-ins to a GraphQL operation");
-  add_single("--when", "SPEC", selection.when, "Replace every trigger: always, first:2, after:5, nth:2, every:3, 20%");
-  add_single("--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
-  add_single("--provider", "ID", run_.provider, "Narrow LLM failures to openai, anthropic, gemini, azure or bedrock");
+  add_source(run, "--scenario", "NAME", selection,
+             "A built-in, which 'mishap templates' lists, or one from --tools. Repeatable");
+  add_source(run, "--config", "FILE", selection, "A scenario file. Repeatable; the order given is the order tried");
+  add_single(run, "--tools", "FILE", selection.tools, "An exported rules file; what was on in it applies");
+  add_single(run, "--url", "PATTERN", selection.narrowing.url,
+             "Narrow the built-ins to [scheme://]host[:port][/path][?query]");
+  add_single(run, "--operation", "NAME", selection.narrowing.operation, "Narrow the built-ins to a GraphQL operation");
+  add_single(run, "--when", "SPEC", selection.when,
+             "Replace every trigger: always, first:2, after:5, nth:2, every:3, 20%");
+  add_single(run, "--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
+  add_single(run, "--provider", "ID", run_.provider,
+             "Narrow LLM failures to openai, anthropic, gemini, azure or bedrock");
   run->add_flag("--base-url", run_.options.network.base_url,
                 "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
   run->add_flag("--offline", run_.options.network.offline,
@@ -209,6 +245,9 @@ void print_error(std::string_view message) {
 int main(const std::vector<std::string>& arguments) {
   try {
     return static_cast<int>(CommandLine(arguments).execute());
+  } catch (const control::NotFound& error) {
+    print_error(error.what());
+    return static_cast<int>(ExitCode::CommandFailed);
   } catch (const UsageError& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::BadUsage);

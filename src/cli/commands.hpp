@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runner/run.hpp"
+#include "runner/serve.hpp"
 
 /// One function for each command. Only cli.cpp knows the flags' spelling, and pays for compiling their parser.
 namespace mishap::cli {
@@ -23,10 +24,14 @@ struct RunFlags {
 };
 
 ExitCode run_command(RunFlags flags);
+ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool json);
 /// An empty name lists them all.
 ExitCode templates_command(const std::string& name, bool json);
 ExitCode check_command(const std::vector<std::string>& files, bool json);
 ExitCode version_command(bool only_number, bool json);
+
+/// The one that --seed gave, or a random one.
+uint64_t choose_seed(const std::optional<std::string>& given);
 
 /// Throws SetupError if stdout cannot take it.
 void print(std::string_view text);

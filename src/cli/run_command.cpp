@@ -14,13 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-uint64_t choose_seed(const std::optional<std::string>& given) {
-  if (!given) return std::random_device()();  // 32 bits: short to type, and exact in any JSON reader.
-  const auto seed = parse_number<uint64_t>(*given);
-  if (!seed) throw UsageError(fmt::format("--seed: '{}' is not a whole number, 0 or more", *given));
-  return *seed;
-}
-
 void check_mode(std::string_view mode) {
   constexpr auto kModes = std::to_array<std::string_view>({"auto", "proxy"});
   if (mode == "ebpf" || mode == "seccomp")
@@ -46,14 +39,23 @@ std::string repeat_command(const RunFlags& flags) {
 
 }  // namespace
 
+uint64_t choose_seed(const std::optional<std::string>& given) {
+  if (!given) return std::random_device()();  // 32 bits: short to type, and exact in any JSON reader.
+  const auto seed = parse_number<uint64_t>(*given);
+  if (!seed) throw UsageError(fmt::format("--seed: '{}' is not a whole number, 0 or more", *given));
+  return *seed;
+}
+
 ExitCode run_command(RunFlags flags) {
   runner::RunOptions& options = flags.options;
-  if (options.selection.sources.empty() && options.network.forward.empty() && !options.network.offline) {
+  if (options.selection.sources.empty() && !options.selection.tools && options.network.forward.empty() &&
+      !options.network.offline) {
     throw UsageError("name the faults with --scenario NAME or --config FILE; 'mishap templates' lists the built-ins");
   }
   if (options.command.empty()) throw UsageError("there is no command to run; put it after --");
   options.seed = choose_seed(flags.seed);
-  if (flags.provider) options.selection.provider = from_flag("--provider", llm::find_provider(*flags.provider));
+  if (flags.provider)
+    options.selection.narrowing.provider = from_flag("--provider", llm::find_provider(*flags.provider));
   check_mode(flags.mode);
   for (const std::string& path : flags.reports) check_report(path);
   report::VerboseLog log;

@@ -1,8 +1,6 @@
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/remote_commands.hpp"
 #include "config/built_ins.hpp"
 #include "config/node.hpp"
 
@@ -14,16 +12,10 @@ ExitCode templates_command(const std::string& name, bool json) {
     print(json ? dump_json(config::Node::parse(built_in.yaml, name).to_json(), 2) + "\n" : std::string(built_in.yaml));
     return ExitCode::Passed;
   }
-  size_t width = 0;
-  for (const config::BuiltIn& built_in : config::built_ins()) width = std::max(width, built_in.slug.size());
-  Json list = Json::array();
-  std::string table;
-  for (const config::BuiltIn& built_in : config::built_ins()) {
-    const faults::Scenario scenario = built_in.load();
-    list.push_back({{"id", built_in.slug}, {"name", scenario.name}, {"description", scenario.description}});
-    table += fmt::format("{:<{}}  {}\n", built_in.slug, width, scenario.description);
-  }
-  print(json ? dump_json(list, 2) + "\n" : table);
+  const Json list = config::describe_built_ins();
+  std::vector<std::vector<std::string>> rows;
+  for (const Json& built_in : list) rows.push_back({cell(built_in["id"]), cell(built_in["description"])});
+  print(json ? dump_json(list, 2) + "\n" : table(rows));
   return ExitCode::Passed;
 }
 

@@ -1,10 +1,52 @@
 #include "config/built_ins.hpp"
 
-#include "config/scenario_file.hpp"
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
 
 namespace mishap::config {
+namespace {
 
-faults::Scenario BuiltIn::load(const llm::Provider* provider) const { return parse_scenario(yaml, slug, provider); }
+void narrow(Json& experiment, const Narrowing& narrowing, const std::string& name) {
+  if (narrowing.url) {
+    from_flag("--url", faults::UrlPattern::parse(*narrowing.url));
+    experiment["match"]["url"] = *narrowing.url;
+  } else if (experiment.value("match", Json()) == Json{{"url", "*"}}) {
+    throw UsageError(
+        fmt::format("{} needs --url, or an unrelated request could use up its faults. Name your "
+                    "requests, as in --url 'api.example.com/v1/*', or all of them with --url '*'",
+                    name));
+  }
+  if (narrowing.operation) experiment["match"]["conditions"].push_back({{"operation", *narrowing.operation}});
+  for (const Node& condition : narrowing.conditions ? narrowing.conditions->items() : std::span<const Node>()) {
+    experiment["match"]["conditions"].push_back(condition.to_json(Numbers::Verbatim));
+  }
+  if (narrowing.provider == nullptr || !experiment.contains("failure")) return;
+  const std::string asked(narrowing.provider->name());
+  if (const std::string own = experiment.value("provider", asked); own != asked)
+    throw UsageError(fmt::format("--provider: {} exists only for {}", name, own));
+  experiment["provider"] = asked;
+}
+
+}  // namespace
+
+ScenarioDefinition BuiltIn::load() const { return parse_scenario(yaml, slug); }
+
+ScenarioDefinition BuiltIn::load(const Narrowing& narrowing) const {
+  Json definition = Node::parse(yaml, slug).to_json(Numbers::Verbatim);
+  const std::string name = definition["name"];
+  for (Json& experiment : definition["experiments"]) narrow(experiment, narrowing, name);
+  return parse_scenario(dump_json(definition), slug);
+}
+
+Json describe_built_ins() {
+  Json list = Json::array();
+  for (const BuiltIn& built_in : built_ins()) {
+    const faults::Scenario scenario = built_in.load().scenario;
+    list.push_back({{"id", built_in.slug}, {"name", scenario.name}, {"description", scenario.description}});
+  }
+  return list;
+}
 
 std::span<const BuiltIn> built_ins() {
   static constexpr auto kAll = std::to_array<BuiltIn>({

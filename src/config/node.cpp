@@ -84,8 +84,39 @@ const Node& Node::require(std::string_view key, std::string_view hint) const {
   return *value;
 }
 
+Node Node::scalar(std::string_view text) const {
+  return Node(std::make_shared<Data>(Data{.kind = Kind::Scalar,
+                                          .quoted = true,
+                                          .line = data_->line,
+                                          .column = data_->column,
+                                          .file_name = data_->file_name,
+                                          .text = std::string(text)}));
+}
+
+Node Node::with(std::string_view key, const std::string& text) const { return with(key, scalar(text)); }
+
+Node Node::with(std::string_view key, const Node& value) const {
+  const bool known = find(key) != nullptr;
+  Node copy(std::make_shared<Data>(*data_));
+  std::vector<Member>& all = copy.data_->members;
+  if (!known) all.insert(all.begin(), {.key = scalar(key), .value = value});
+  for (Member& member : all) {
+    if (&member.value == copy.find(key)) member.value = value;
+  }
+  return copy;
+}
+
+Node Node::without(std::string_view key) const {
+  if (find(key) == nullptr) return *this;
+  Node copy(std::make_shared<Data>(*data_));
+  std::erase_if(copy.data_->members, [&](const Member& member) { return iequals(trim(member.key.text()), key); });
+  return copy;
+}
+
 void Node::fail(std::string_view message) const {
-  throw UsageError(fmt::format("{}:{}:{}: {}", *data_->file_name, data_->line + 1, data_->column + 1, message));
+  const bool names_field = data_->field.empty() || message.starts_with("'" + data_->field + "'");
+  throw UsageError(fmt::format("{}:{}:{}: {}{}", *data_->file_name, data_->line + 1, data_->column + 1,
+                               names_field ? "" : shorten(data_->field, 40) + ": ", message));
 }
 
 }  // namespace mishap::config

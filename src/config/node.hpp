@@ -27,6 +27,7 @@ class Node {
 
   bool is(Kind kind) const { return data_->kind == kind; }
 
+  bool quoted() const { return data_->quoted; }
   const std::string& text() const;
   bool boolean() const;
   uint64_t integer(uint64_t least, uint64_t most) const;
@@ -36,6 +37,13 @@ class Node {
   std::span<const Node> items() const;
   std::span<const Member> members() const;
   Json to_json(Numbers numbers = Numbers::Parsed) const;
+
+  std::string to_yaml() const;
+
+  /// Changed copies of a map. A new key goes first.
+  Node with(std::string_view key, const Node& value) const;
+  Node with(std::string_view key, const std::string& text) const;
+  Node without(std::string_view key) const;
 
   /// Refuses a map with any other key.
   void allow_only(std::span<const std::string_view> keys) const;
@@ -63,11 +71,14 @@ class Node {
     size_t weight = 1;
     int depth = 0;
     std::shared_ptr<const std::string> file_name;
+    /// The key that it is the value of, for errors.
+    std::string field;
     std::string text;
     std::vector<Node> items;
     std::vector<Member> members;
   };
 
+  Node scalar(std::string_view text) const;
   explicit Node(std::shared_ptr<Data> data) : data_(std::move(data)) {}
 
   std::shared_ptr<Data> data_;

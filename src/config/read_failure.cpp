@@ -36,6 +36,13 @@ std::vector<const Provider*> choose_providers(const Node& failure, const std::ve
   return chosen;
 }
 
+bool could_be_at(const Provider& provider, const faults::Match& match) {
+  const Glob asked = match.host_patterns().front();
+  return std::ranges::any_of(provider.hosts(), [&](const faults::UrlPattern& own) {
+    return own.host().matches(asked.pattern()) || asked.matches(own.host().pattern());
+  });
+}
+
 }  // namespace
 
 std::vector<faults::Experiment> read_failure(const Node& experiment, const faults::Experiment& common,
@@ -45,13 +52,13 @@ std::vector<faults::Experiment> read_failure(const Node& experiment, const fault
   const Node* provider_node = experiment.find("provider");
   const Provider* named =
       provider_node != nullptr ? provider_node->check(llm::find_provider(provider_node->text())) : asked;
-  const bool own_host = std::ranges::any_of(common.match.urls, &faults::UrlPattern::is_about_hosts);
+  // A host of its own replaces the provider's, if there is one provider. Otherwise it picks among them.
+  const bool own_host = named != nullptr && std::ranges::any_of(common.match.urls, &faults::UrlPattern::is_about_hosts);
   const bool own_path = std::ranges::any_of(common.match.urls, &faults::UrlPattern::is_about_exact_path);
-  if (own_host && named == nullptr)
-    failure.fail("with a host of its own, a failure needs a 'provider' whose format that host speaks");
 
   std::vector<faults::Experiment> expanded;
   for (const Provider* provider : choose_providers(failure, modes, named)) {
+    if (!own_host && !could_be_at(*provider, common.match)) continue;
     faults::Experiment& made = expanded.emplace_back(common);
     if (made.name.empty()) {
       for (const Mode* mode : modes) made.name.append(made.name.empty() ? "" : "|").append(mode->name);
@@ -64,6 +71,8 @@ std::vector<faults::Experiment> read_failure(const Node& experiment, const fault
     const auto narrowest = std::ranges::max(modes, {}, &Mode::scope);
     if (!own_path) made.match.path_test = narrowest->path_test(*provider);
   }
+  if (expanded.empty())
+    failure.fail("at a host that is no vendor's, it needs a 'provider' (or --provider) whose format that host speaks");
   return expanded;
 }
 

@@ -68,21 +68,6 @@ Portion read_portion(const Node* node) {
   return {.fraction = fraction};
 }
 
-http::Headers read_headers(const Node& node) {
-  http::Headers headers;
-  for (const auto& [name, values] : node.members()) {
-    if (!http::is_token(name.text())) name.fail(fmt::format("'{}' is not a header's name", shorten(name.text(), 80)));
-    for (const Node& value : values.items()) {
-      const std::string_view text = trim(value.text());
-      if (std::ranges::any_of(text, [](char c) { return is_control(c) && c != '\t'; })) {
-        value.fail("a header's value cannot hold a line break or a control character");
-      }
-      headers.add(name.text(), text);
-    }
-  }
-  return headers;
-}
-
 Action read_respond(const Keys& keys) {
   const Node* status = keys.value("http_status");
   const Node* headers = keys.value("response_headers");
@@ -115,10 +100,7 @@ Action read_timeout(const Keys& keys) {
 
 Action read_trickle(const Keys& keys) {
   const Node* rate = keys.value("trickle");
-  if (rate == nullptr) return Trickle{};
-  const uint64_t bytes_per_second = rate->check(parse_rate(rate->text()));
-  if (bytes_per_second == 0) rate->fail("the slowest rate is 1B/s; for silence, use stall_after");
-  return Trickle{bytes_per_second};
+  return rate == nullptr ? Trickle{} : Trickle{read_rate(*rate)};
 }
 
 Action read_cutoff(const Keys& keys) {
@@ -209,6 +191,27 @@ Action read_action(const Keys& keys) {
 }
 
 }  // namespace
+
+http::Headers read_headers(const Node& node) {
+  http::Headers headers;
+  for (const auto& [name, values] : node.members()) {
+    if (!http::is_token(name.text())) name.fail(fmt::format("'{}' is not a header's name", shorten(name.text(), 80)));
+    for (const Node& value : values.items()) {
+      const std::string_view text = trim(value.text());
+      if (std::ranges::any_of(text, [](char c) { return is_control(c) && c != '\t'; })) {
+        value.fail("a header's value cannot hold a line break or a control character");
+      }
+      headers.add(name.text(), text);
+    }
+  }
+  return headers;
+}
+
+uint64_t read_rate(const Node& node) {
+  const uint64_t bytes_per_second = node.check(parse_rate(node.text()));
+  if (bytes_per_second == 0) node.fail("the slowest rate is 1B/s; for silence, use the fault stall_after");
+  return bytes_per_second;
+}
 
 Fault read_fault(const Node& node) {
   check_names(node);

@@ -57,6 +57,8 @@ std::span<const Node> alternatives(const Node& node, std::string_view key) {
   return list->items();
 }
 
+}  // namespace
+
 std::string read_method(const Node& node) {
   std::string method = to_upper(trim(node.text()));
   if (!http::is_token(method) || method.find_first_of("*|") != std::string::npos) {
@@ -67,8 +69,6 @@ std::string read_method(const Node& node) {
   return method;
 }
 
-}  // namespace
-
 faults::Match read_match(const Node& node) {
   node.allow_only({"url", "host", "path", "method", "app", "conditions"});
   if (node.members().empty()) node.fail("the match is empty; {url: '*'} matches everything");
@@ -78,8 +78,11 @@ faults::Match read_match(const Node& node) {
        {std::pair{"host", &UrlPattern::for_host}, std::pair{"path", &UrlPattern::for_path}}) {
     const Node* glob = node.find(key);
     if (glob == nullptr || glob->text().empty()) continue;
-    if (node.find("url") != nullptr) glob->fail(fmt::format("use 'url' or '{}', not both", key));
     match.urls.push_back(glob->check(parse(glob->text())));
+  }
+  if (match.urls.size() > 1 && match.urls[0].host().is_literal() &&
+      !match.urls[1].host().matches(match.urls[0].host().pattern())) {
+    node.fail("this can never match: 'url' and 'host' name different hosts");
   }
   for (const Node& method : alternatives(node, "method")) match.methods.push_back(read_method(method));
   for (const Node& app : alternatives(node, "app")) {

@@ -6,5 +6,7 @@
 namespace mishap::config {
 
 faults::Match read_match(const Node& node);
+/// In upper case.
+std::string read_method(const Node& node);
 
 }  // namespace mishap::config

@@ -65,15 +65,21 @@ std::vector<faults::Experiment> read_experiment(const Node& node, const llm::Pro
 
 }  // namespace
 
-faults::Scenario parse_scenario(std::string_view text, const std::filesystem::path& name,
-                                const llm::Provider* provider) {
-  const Node root = Node::parse(text, name.string());
+std::string read_name(const Node& map, const std::string& otherwise) {
+  constexpr size_t kLongest = 200;
+  const std::string given = optional_text(map, "name");
+  if (given.size() > kLongest || printable(given) != given)
+    map.find("name")->fail("a name is one line of at most 200 bytes");
+  if (given.empty() && otherwise.empty()) map.fail("'name' is missing");
+  return given.empty() ? printable(shorten(otherwise, kLongest / 4)) : given;
+}
+
+ScenarioDefinition read_scenario(const Node& root, const std::string& default_name, const llm::Provider* provider) {
   root.allow_only({"name", "description", "requires", "experiments", "$schema"});
   if (const Node* needs = root.find("requires"); needs != nullptr && !needs->is(Node::Kind::Null)) {
     needs->allow_only({"platform", "kernel_min"});
   }
-  faults::Scenario scenario{.name = optional_text(root, "name"), .description = optional_text(root, "description")};
-  if (scenario.name.empty()) scenario.name = name.stem().string();
+  faults::Scenario scenario{.name = read_name(root, default_name), .description = optional_text(root, "description")};
   const Node& experiments = root.require("experiments", "a scenario is a list of them");
   if (!experiments.is(Node::Kind::List) || experiments.items().empty()) {
     experiments.fail("'experiments' is a list with at least one entry, each starting with '- '");
@@ -81,10 +87,16 @@ faults::Scenario parse_scenario(std::string_view text, const std::filesystem::pa
   for (const Node& experiment : experiments.items()) {
     std::ranges::move(read_experiment(experiment, provider), std::back_inserter(scenario.experiments));
   }
-  return scenario;
+  const Node named = root.with("name", scenario.name);
+  return {.source = named, .scenario = std::move(scenario)};
 }
 
-faults::Scenario load_scenario(const std::filesystem::path& path, const llm::Provider* provider) {
+ScenarioDefinition parse_scenario(std::string_view text, const std::filesystem::path& name,
+                                  const llm::Provider* provider) {
+  return read_scenario(Node::parse(text, name.string()), name.stem(), provider);
+}
+
+ScenarioDefinition load_scenario(const std::filesystem::path& path, const llm::Provider* provider) {
   const auto text = read_file(path, kMaxFileSize);
   if (!text) throw UsageError(text.error());
   return parse_scenario(*text, path, provider);

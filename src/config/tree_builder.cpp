@@ -115,6 +115,8 @@ class TreeBuilder final : public YAML::EventHandler {
       if (key.text() == "<<" && !key.data_->quoted) {
         std::ranges::copy(flat[i + 1].items(), std::back_inserter(merged));
       } else {
+        for (const Node& item : flat[i + 1].items()) item.data_->field = key.text();
+        flat[i + 1].data_->field = key.text();
         map.members.push_back({.key = key, .value = flat[i + 1]});
       }
     }

@@ -50,15 +50,12 @@ PooledVector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
   return found;
 }
 
-bool Lineup::could_match(http::Origin origin) const {
+bool Lineup::could_match(const http::Origin& origin) const {
   bool could = false;
-  for (const bool tls : {false, true}) {
-    origin.tls = tls;
-    visit_lists_for(origin.host, [&](const Positions& list) {
-      for (const uint32_t position : list)
-        could = could || experiments_[position]->definition().match.could_match(origin);
-    });
-  }
+  visit_lists_for(origin.host, [&](const Positions& list) {
+    for (const uint32_t position : list)
+      could = could || experiments_[position]->definition().match.could_match(origin);
+  });
   return could;
 }
 

@@ -14,13 +14,11 @@ class Lineup {
  public:
   explicit Lineup(std::vector<std::shared_ptr<LiveScenario>> scenarios);
 
-  const std::vector<std::shared_ptr<LiveScenario>>& scenarios() const { return scenarios_; }
-
   /// In order, the experiments that match as far as the request's head can tell.
   PooledVector<LiveExperiment*> candidates(Subject& subject) const;
 
-  /// Whether a request to that host and port could match, with or without TLS.
-  bool could_match(http::Origin origin) const;
+  /// Whether a request to that origin could match.
+  bool could_match(const http::Origin& origin) const;
 
  private:
   /// Positions in `experiments_`, ascending.

@@ -4,9 +4,10 @@
 
 namespace mishap::faults {
 
-LiveExperiment::LiveExperiment(LiveScenario& scenario, const Experiment& definition, uint64_t salt)
+LiveExperiment::LiveExperiment(LiveScenario& scenario, const Experiment& definition, Totals& totals, uint64_t salt)
     : definition_(definition),
       scenario_(scenario),
+      totals_(totals),
       needs_body_(definition.match.needs_body() || definition.trigger.per_call ||
                   definition.faults.front().is<Stale>()),
       salt_(salt) {}
@@ -23,10 +24,16 @@ uint64_t LiveExperiment::draw(Draw purpose, uint64_t match_number) const {
 }
 
 LiveScenario::LiveScenario(Scenario definition, uint64_t seed, Clock::time_point now)
-    : definition_(std::move(definition)), switched_on_(now) {
-  const uint64_t salt = mix(mix(0, seed), slug(definition_.name));
-  for (const Experiment& experiment : definition_.experiments) {
-    experiments_.emplace_back(*this, experiment, mix(salt, experiments_.size()));
+    : LiveScenario(std::make_shared<Lasting>(std::move(definition)), seed, now) {}
+
+LiveScenario::LiveScenario(const LiveScenario& previous, uint64_t seed, Clock::time_point now)
+    : LiveScenario(previous.lasting_, seed, now) {}
+
+LiveScenario::LiveScenario(std::shared_ptr<Lasting> lasting, uint64_t seed, Clock::time_point now)
+    : lasting_(std::move(lasting)), switched_on_(now) {
+  const uint64_t salt = mix(mix(0, seed), slug(definition().name));
+  for (const Experiment& experiment : definition().experiments) {
+    experiments_.emplace_back(*this, experiment, lasting_->totals[experiments_.size()], mix(salt, experiments_.size()));
   }
 }
 

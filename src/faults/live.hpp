@@ -13,10 +13,16 @@ namespace mishap::faults {
 
 class LiveScenario;
 
+/// An experiment's counts over all the times that it has been on.
+struct Totals {
+  std::atomic<uint64_t> matched = 0;
+  std::atomic<uint64_t> fired = 0;
+};
+
 /// An experiment that is switched on, with its counts. Safe to share between threads.
 class LiveExperiment : Pinned {
  public:
-  LiveExperiment(LiveScenario& scenario, const Experiment& definition, uint64_t salt);
+  LiveExperiment(LiveScenario& scenario, const Experiment& definition, Totals& totals, uint64_t salt);
 
   const Experiment& definition() const { return definition_; }
   const LiveScenario& scenario() const { return scenario_; }
@@ -26,11 +32,18 @@ class LiveExperiment : Pinned {
   bool needs_body() const { return needs_body_; }
 
   /// Each returns the number of this match, from 1: among all, or among those of the same call.
-  uint64_t count_match() { return matched_.fetch_add(1, std::memory_order_relaxed) + 1; }
+  uint64_t count_match() {
+    totals_.matched.fetch_add(1, std::memory_order_relaxed);
+    return matched_.fetch_add(1, std::memory_order_relaxed) + 1;
+  }
   uint64_t count_call(uint64_t identity);
-  void count_fired() { fired_.fetch_add(1, std::memory_order_relaxed); }
+  void count_fired() {
+    totals_.fired.fetch_add(1, std::memory_order_relaxed);
+    fired_.fetch_add(1, std::memory_order_relaxed);
+  }
   uint64_t matched() const { return matched_; }
   uint64_t fired() const { return fired_; }
+  const Totals& totals() const { return totals_; }
 
   /// What a random number is drawn for. Each purpose has its own sequence.
   enum class Draw : uint8_t { Chance, Delay, Fault, Reply };
@@ -42,6 +55,7 @@ class LiveExperiment : Pinned {
  private:
   const Experiment& definition_;
   LiveScenario& scenario_;
+  Totals& totals_;
   bool needs_body_;
   uint64_t salt_;
   std::atomic<uint64_t> matched_ = 0;
@@ -51,18 +65,26 @@ class LiveExperiment : Pinned {
   KeptResponses kept_;
 };
 
-/// A scenario from the moment when it was switched on. To restart its counts, make a new one.
+/// A scenario from the moment when it was switched on.
 class LiveScenario : public std::enable_shared_from_this<LiveScenario>, Pinned {
  public:
   LiveScenario(Scenario definition, uint64_t seed, Clock::time_point now);
+  /// The same scenario, starting again.
+  LiveScenario(const LiveScenario& previous, uint64_t seed, Clock::time_point now);
 
-  const Scenario& definition() const { return definition_; }
+  const Scenario& definition() const { return lasting_->definition; }
   Clock::time_point switched_on() const { return switched_on_; }
   std::deque<LiveExperiment>& experiments() { return experiments_; }
   const std::deque<LiveExperiment>& experiments() const { return experiments_; }
 
  private:
-  Scenario definition_;
+  struct Lasting {
+    Scenario definition;
+    std::vector<Totals> totals{definition.experiments.size()};
+  };
+  LiveScenario(std::shared_ptr<Lasting> lasting, uint64_t seed, Clock::time_point now);
+
+  std::shared_ptr<Lasting> lasting_;
   Clock::time_point switched_on_;
   std::deque<LiveExperiment> experiments_;
 };

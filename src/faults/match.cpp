@@ -6,9 +6,10 @@ namespace mishap::faults {
 namespace {
 
 bool is_one_of(std::span<const Glob> apps, Peer& peer) {
-  return std::ranges::any_of(peer.app_names(), [&](const std::string& name) {
-    return std::ranges::any_of(apps, [&](const Glob& app) { return app.matches(to_lower(name)); });
-  });
+  const AppNames names = peer.app_names();
+  return names && std::ranges::any_of(*names, [&](const std::string& name) {
+           return std::ranges::any_of(apps, [&](const Glob& app) { return app.matches(to_lower(name)); });
+         });
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ bool Match::matches_head(Subject& subject) const {
     return false;
   if (path_test && !path_test(subject.path())) return false;
   const http::Request& request = subject.request();
-  if (methods.empty() ? request.is_cors_preflight() : !contains(methods, request.method)) return false;
+  if (methods.empty() ? !takes_preflights && request.is_cors_preflight() : !contains(methods, request.method))
+    return false;
   for (const Condition& condition : conditions) {
     if (!condition.needs_body() && !condition.holds(subject)) return false;
   }

@@ -25,6 +25,9 @@ struct Match {
   /// All must hold.
   std::vector<Condition> conditions;
 
+  /// Otherwise a browser's CORS preflight matches only if `methods` names OPTIONS.
+  bool takes_preflights = false;
+
   bool matches_head(Subject& subject) const;
   bool needs_body() const;
   bool matches_body(Subject& subject) const;

@@ -16,12 +16,14 @@ namespace mishap::faults {
 
 constexpr size_t kMaxBodyForConditions = 16 * kMiB;
 
+/// The names that a client's process goes by, the most telling first. Null or empty if it could not be found.
+using AppNames = std::shared_ptr<const std::vector<std::string>>;
+
 /// What is known of the client behind a request. Finding out is slow, so it is asked only on need.
 class Peer {
  public:
   virtual ~Peer() = default;
-  /// The names that its process goes by, the most telling first. Empty if it cannot be found.
-  virtual std::span<const std::string> app_names() = 0;
+  virtual AppNames app_names() = 0;
 };
 
 /// Another address by which a request is known: a forwarded port's, or the vendor's behind a base URL.

@@ -24,14 +24,11 @@ http::WholeResponse write_response(int status, const http::Headers& headers, std
 }
 
 void override_headers(const http::Headers& written, http::Headers& headers) {
-  const auto is_framing = [](std::string_view name) {
-    return iequals(name, "content-length") || iequals(name, "transfer-encoding");
-  };
   for (const http::Field field : written) {
-    if (!is_framing(field.name)) headers.erase(field.name);
+    if (!http::frames_body(field.name)) headers.erase(field.name);
   }
   for (const http::Field field : written) {
-    if (!is_framing(field.name)) headers.add(field.name, field.value);
+    if (!http::frames_body(field.name)) headers.add(field.name, field.value);
   }
 }
 

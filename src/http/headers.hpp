@@ -89,6 +89,10 @@ class Headers {
   uint64_t present_ = 0;
 };
 
+inline bool frames_body(std::string_view name) {
+  return iequals(name, "content-length") || iequals(name, "transfer-encoding");
+}
+
 /// Whether `text` may be a method or a field name.
 bool is_token(std::string_view text);
 

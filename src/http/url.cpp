@@ -1,5 +1,7 @@
 #include "http/url.hpp"
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
 
 namespace mishap::http {
@@ -64,6 +66,26 @@ std::string Origin::host_port() const { return bracketed(host) + ":" + std::to_s
 std::string Origin::authority() const { return port == default_port(tls) ? bracketed(host) : host_port(); }
 
 std::string Origin::url() const { return std::string(scheme()) + "://" + authority(); }
+
+Result<Location> locate(std::string_view url) {
+  const UrlParts parts = split_url(url.substr(0, url.find('#')));
+  const auto origin = Origin::from(parts);
+  const bool sendable =
+      parts.userinfo.empty() && std::ranges::none_of(parts.target, [](char c) { return is_control(c) || c == ' '; });
+  if (!origin || parts.scheme.empty() || !sendable)
+    return fail(fmt::format("'{}' is not an http:// or https:// URL without a login or spaces", shorten(url, 120)));
+  return Location{.origin = *origin, .target = (parts.target.starts_with('/') ? "" : "/") + std::string(parts.target)};
+}
+
+std::string percent_encode(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    encoded += is_letter(c) || is_digit(c) || std::string_view("-._~").contains(c)
+                   ? std::string(1, c)
+                   : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
 
 std::string percent_decode(std::string_view text) {
   std::string decoded;

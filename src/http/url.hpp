@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
+
 namespace mishap::http {
 
 /// The parts of `[scheme://][userinfo@]host[:port][/path][?query]`, unchecked and undecoded.
@@ -54,6 +56,16 @@ inline std::string_view query_of(std::string_view target) {
   return target.substr(std::min(target.size(), path_of(target).size() + 1));
 }
 
+/// What a request to a URL needs.
+struct Location {
+  Origin origin;
+  std::string target;
+};
+/// Fails unless it is a whole http:// or https:// URL that could be sent as it is.
+Result<Location> locate(std::string_view url);
+
+/// Leaves only letters, digits and `-._~` as they are.
+std::string percent_encode(std::string_view text);
 /// Leaves a malformed escape as it is.
 std::string percent_decode(std::string_view text);
 

@@ -33,9 +33,9 @@ class ServerStream final : public stream::ClientStream {
  private:
   std::optional<http::Response> adapt(const http::Response& head) const;
   void write(const http::Response& head);
-  Task<> turn_away(int status, std::string why) {
+  Task<> turn_away(int status, std::string_view why) {
     handler_.on_refused(why);
-    return refuse(connection_, status, std::move(why));
+    return refuse(connection_, status, why);
   }
 
   net::Connection& connection_;
@@ -148,11 +148,11 @@ Task<bool> ServerStream::conclude() {
 }
 
 /// A function of its own, so that an idle connection does not hold its frame.
-Task<bool> serve_one(net::Connection& connection, stream::Handler& handler, std::optional<std::string>& tunnel) {
+Task<bool> serve_one(net::Connection& connection, stream::Handler& handler, std::unique_ptr<http::Request>& tunnel) {
   ServerStream stream(connection, handler);
   if (!co_await stream.read_request()) co_return false;
   if (stream.request().method == "CONNECT") {
-    tunnel = stream.request().target;
+    tunnel = std::make_unique<http::Request>(std::move(stream.request()));
     co_return false;
   }
   co_await handler.handle(stream);
@@ -161,8 +161,8 @@ Task<bool> serve_one(net::Connection& connection, stream::Handler& handler, std:
 
 }  // namespace
 
-Task<std::optional<std::string>> serve(net::Connection& connection, stream::Handler& handler) {
-  std::optional<std::string> tunnel;
+Task<std::unique_ptr<http::Request>> serve(net::Connection& connection, stream::Handler& handler) {
+  std::unique_ptr<http::Request> tunnel;
   for (;;) {
     const std::string_view input = connection.input();
     connection.consume(std::min(input.size(), input.find_first_not_of("\r\n")));  // Some clients send a spare line end.
@@ -172,15 +172,15 @@ Task<std::optional<std::string>> serve(net::Connection& connection, stream::Hand
       co_await connection.more_input();
     } else {
       co_await connection.close();
-      co_return std::nullopt;
+      co_return nullptr;
     }
   }
 }
 
-Task<> refuse(net::Connection& connection, int status, std::string why) {
-  auto response = http::WholeResponse::explanation(status, why);
+Task<> refuse(net::Connection& connection, http::WholeResponse response) {
   response.head.headers.add("Connection", "close");
-  write_head(connection, {"HTTP/1.1 ", std::to_string(status), " ", response.head.reason}, response.head.headers);
+  write_head(connection, {"HTTP/1.1 ", std::to_string(response.head.status), " ", response.head.reason},
+             response.head.headers);
   connection.write(response.body);
   co_await connection.close();
 }

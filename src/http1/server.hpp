@@ -9,10 +9,13 @@
 namespace mishap::http1 {
 
 /// Hands each request on the connection to the handler, and ends the connection properly. If a CONNECT comes, it
-/// returns its target instead, and answering is up to the caller.
-Task<std::optional<std::string>> serve(net::Connection& connection, stream::Handler& handler);
+/// returns that instead, and answering is up to the caller.
+Task<std::unique_ptr<http::Request>> serve(net::Connection& connection, stream::Handler& handler);
 
-/// Answers with an explanation in plain text, and closes.
-Task<> refuse(net::Connection& connection, int status, std::string why);
+/// Answers, and closes.
+Task<> refuse(net::Connection& connection, http::WholeResponse response);
+inline Task<> refuse(net::Connection& connection, int status, std::string_view why) {
+  return refuse(connection, http::WholeResponse::explanation(status, why));
+}
 
 }  // namespace mishap::http1

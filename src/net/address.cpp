@@ -6,6 +6,8 @@
 #include <array>
 #include <cstring>
 
+#include "base/text.hpp"
+
 namespace mishap::net {
 namespace {
 
@@ -60,10 +62,22 @@ bool Address::is_loopback() const {
   return IN6_IS_ADDR_LOOPBACK(v6) || (IN6_IS_ADDR_V4MAPPED(v6) && bytes()[12] == 127);
 }
 
-bool Address::is_within(const Address& network, size_t bits) const {
-  if (family() != network.family() || bits > bytes().size() * 8) return false;
+std::optional<Network> Network::parse(std::string_view text) {
+  const bool has_bits = text.contains('/');
+  const auto address = Address::parse(std::string(take_until(text, '/')));
+  const size_t all = address ? address->bytes().size() * 8 : 0;
+  const size_t bits = has_bits ? parse_number<size_t>(text).value_or(all + 1) : all;
+  if (!address || bits > all) return std::nullopt;
+  return Network{.address = *address, .bits = bits};
+}
+
+bool Network::holds(const Address& other) const {
+  // A listener on :: sees IPv4 clients as ::ffff:a.b.c.d.
+  constexpr std::string_view kMapped("\0\0\0\0\0\0\0\0\0\0\xff\xff", 12);
+  const std::string_view bytes = other.bytes().substr(other.bytes().starts_with(kMapped) ? kMapped.size() : 0);
+  if (bytes.size() != address.bytes().size()) return false;
   for (size_t bit = 0; bit < bits; ++bit) {
-    if (((bytes()[bit / 8] ^ network.bytes()[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
+    if (((bytes[bit / 8] ^ address.bytes()[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
   }
   return true;
 }
@@ -81,7 +95,7 @@ std::string Address::to_string() const {
 bool is_loopback_host(const std::string& host) {
   if (const auto address = Address::parse(host)) {
     // Connecting to the unspecified address reaches this machine too.
-    return address->is_loopback() || address->bytes().find_first_not_of('\0') == std::string_view::npos;
+    return address->is_loopback() || address->is_unspecified();
   }
   return host == "localhost" || host.ends_with(".localhost");
 }

@@ -26,8 +26,10 @@ class Address {
   uint16_t port() const;
   Address with_port(uint16_t port) const;
   bool is_loopback() const;
-  /// Whether the first `bits` bits are those of `network`.
-  bool is_within(const Address& network, size_t bits) const;
+  /// 0.0.0.0 or ::, which listen on every interface.
+  bool is_unspecified() const { return bytes().find_first_not_of('\0') == std::string_view::npos; }
+  /// Where this machine reaches a listener on this address.
+  Address reachable() const { return is_unspecified() ? loopback(family(), port()) : *this; }
   /// `127.0.0.1`, `::1`.
   std::string host() const;
   /// `127.0.0.1:80`, `[::1]:80`.
@@ -41,6 +43,15 @@ class Address {
     sockaddr_in v4;
     sockaddr any;
   } storage_{};
+};
+
+/// An address and how many of its leading bits count: `10.0.0.0/8`, or one address.
+struct Network {
+  Address address;
+  size_t bits = 0;
+
+  static std::optional<Network> parse(std::string_view text);
+  bool holds(const Address& other) const;
 };
 
 /// Whether the name is `localhost`, one under it, or a loopback address.

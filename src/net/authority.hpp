@@ -8,11 +8,15 @@
 
 namespace mishap::net {
 
-/// A certificate authority whose key exists only in memory. Safe to share between threads.
+/// A certificate authority. Safe to share between threads.
 class Authority {
  public:
-  /// Throws SetupError.
-  Authority();
+  /// A new one, whose key exists only in memory. Throws SetupError.
+  explicit Authority(long days = 90);
+  /// The key and certificate of a new one that lasts for years.
+  static std::string new_lasting_pem();
+  /// Null if the text is damaged, or the certificate has expired.
+  static std::unique_ptr<Authority> from_pem(std::string_view pem);
 
   std::string certificate_pem() const;
 
@@ -20,6 +24,8 @@ class Authority {
   bool present(SSL* connection, const std::string& host);
 
  private:
+  Authority(OpenSsl<EVP_PKEY> key, OpenSsl<X509> certificate)
+      : key_(std::move(key)), certificate_(std::move(certificate)) {}
   OpenSsl<X509> issue(const std::string& host);
 
   OpenSsl<EVP_PKEY> key_;

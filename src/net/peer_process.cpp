@@ -64,11 +64,16 @@ std::vector<int> numbers_in(const fs::path& folder) {
 fs::path folder_of(int pid) { return fs::path("/proc") / std::to_string(pid); }
 
 bool owns(int pid, const fs::path& link) {
+  // A process's next socket is usually where its last was, or just after, which saves listing thousands.
+  thread_local int latest = 0;
   const fs::path descriptors = folder_of(pid) / "fd";
-  return std::ranges::any_of(numbers_in(descriptors), [&](int fd) {
+  const auto is_it = [&](int fd) {
     std::error_code ignored;
-    return fs::read_symlink(descriptors / std::to_string(fd), ignored) == link;
-  });
+    const bool found = fs::read_symlink(descriptors / std::to_string(fd), ignored) == link;
+    if (found) latest = fd;
+    return found;
+  };
+  return is_it(latest) || is_it(latest + 1) || std::ranges::any_of(numbers_in(descriptors), is_it);
 }
 
 std::vector<std::string> find_names(const Address& client, const Address& server) {

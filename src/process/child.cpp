@@ -43,7 +43,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-/// The proxy needs two descriptors for each of the command's connections.
+}  // namespace
+
 void raise_descriptor_limit() {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
@@ -51,8 +52,6 @@ void raise_descriptor_limit() {
   limit.rlim_cur = std::max(limit.rlim_cur, limit.rlim_max == RLIM_INFINITY ? kMacOsMost : limit.rlim_max);
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
-
-}  // namespace
 
 Child::Child() {
   // Threads made later inherit the mask, which leaves these signals to this one.

@@ -19,6 +19,9 @@ struct Exit {
   int signal = 0;
 };
 
+/// The proxy needs two descriptors for each of a client's connections.
+void raise_descriptor_limit();
+
 /// Runs one command as if mishap were not there: same terminal, process group, standard streams and limits.
 /// Make it first, on the main thread. From then on a signal cannot end mishap before it has cleaned up; one that
 /// comes while the command runs, or before, is passed to the command.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
+#include "http/url.hpp"
 #include "process/java_trust.hpp"
 #include "process/trust.hpp"
 
@@ -11,51 +13,87 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void set_proxy_variables(const std::string& url, Environment& environment) {
-  // Clients differ on which case wins, and an inherited exemption would let requests slip past unnoticed.
-  for (const char* name : {"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY"}) environment.set(name, url);
-  for (const char* name : {"no_proxy", "NO_PROXY", "no_grpc_proxy", "npm_config_noproxy"}) environment.unset(name);
-  // These would win over the ones above.
-  for (const char* name : {"grpc_proxy", "npm_config_proxy", "npm_config_https_proxy", "all_proxy", "ALL_PROXY"}) {
-    if (!environment.get(name).empty()) environment.set(name, url);
+/// What mishap adds to a user's settings starts with these, so that it can be taken off again.
+constexpr std::string_view kWgetMark = "\n# Added by mishap\n";
+constexpr std::string_view kJavaMark = "-Dmishap=on";
+
+class Setup {
+ public:
+  Setup(const ProxyAddress& proxy, const fs::path& folder, Environment& environment)
+      : proxy_(proxy), folder_(folder), environment_(environment) {
+    std::string_view password = proxy.login;
+    const std::string_view user = take_until(password, ':');
+    const std::string login =
+        proxy.login.empty() ? "" : http::percent_encode(user) + ":" + http::percent_encode(password) + "@";
+    url_ = fmt::format("http://{}{}:{}", login, http::bracketed(proxy.host), proxy.port);
   }
-  environment.set("NODE_USE_ENV_PROXY", "1");
-}
 
-/// wget has no variable for roots, and its file overrides the proxy variables.
-void set_up_wget(const std::string& url, const fs::path& bundle, const fs::path& file, Environment& environment) {
-  const std::string own = read_wgetrc(environment);
-  write_file(file,
-             fmt::format("{0}\nca_certificate = {1}\nuse_proxy = on\nhttp_proxy = {2}\nhttps_proxy = {2}\nno_proxy =\n",
-                         own, bundle.string(), url),
-             own.empty() ? 0644 : 0600);
-  environment.set("WGETRC", file);
-}
+  void set_proxy_variables() {
+    // Clients differ on which case wins, and an inherited exemption would let requests slip past unnoticed.
+    for (const char* name : {"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY"}) set(name, url_);
+    for (const char* name : {"no_proxy", "NO_PROXY", "no_grpc_proxy", "npm_config_noproxy"})
+      environment_.unset(names_.emplace_back(name));
+    // These would win over the ones above.
+    for (const char* name : {"grpc_proxy", "npm_config_proxy", "npm_config_https_proxy", "all_proxy", "ALL_PROXY"}) {
+      if (!environment_.get(name).empty()) set(name, url_);
+    }
+    set("NODE_USE_ENV_PROXY", "1");
+  }
 
-void set_up_java(const net::Address& proxy, const net::Roots& roots, const fs::path& store, Environment& environment) {
-  write_file(store, make_java_store(roots, environment), 0644);
-  const std::string own = environment.get("JAVA_TOOL_OPTIONS");
-  // An empty nonProxyHosts is what makes Java use the proxy for localhost.
-  environment.set(
-      "JAVA_TOOL_OPTIONS",
-      fmt::format("{0}{1}-Dhttp.proxyHost={2} -Dhttp.proxyPort={3} -Dhttps.proxyHost={2} -Dhttps.proxyPort={3} "
-                  "-Dhttp.nonProxyHosts= -Djavax.net.ssl.trustStore={4}{5}{4}",
-                  own, own.empty() ? "" : " ", proxy.host(), proxy.port(), store.string().contains(' ') ? "\"" : "",
-                  store.string()));
-}
+  void write_bundle(const net::Roots& roots) {
+    replace_file(bundle(), roots.to_pem(), 0644);
+    for (const std::string_view variable : kBundleVariables) set(variable, bundle());
+    set("MISHAP_CA_BUNDLE", bundle());
+  }
+
+  /// wget has no variable for roots, and its file overrides the proxy variables.
+  void set_up_wget() {
+    const std::string before = read_wgetrc(environment_);
+    const std::string own = before.substr(0, before.find(kWgetMark));
+    replace_file(
+        folder_ / "wgetrc",
+        fmt::format("{0}{1}ca_certificate = {2}\nuse_proxy = on\nhttp_proxy = {3}\nhttps_proxy = {3}\nno_proxy =\n",
+                    own, kWgetMark, bundle().string(), url_),
+        own.empty() && proxy_.login.empty() ? 0644 : 0600);
+    set("WGETRC", folder_ / "wgetrc");
+  }
+
+  void set_up_java(const net::Roots& roots) {
+    const std::string store = folder_ / "roots.jks";
+    replace_file(store, make_java_store(roots, environment_), 0644);
+    const std::string before = environment_.get("JAVA_TOOL_OPTIONS");
+    const std::string_view own = trim(std::string_view(before).substr(0, before.find(kJavaMark)));
+    // An empty nonProxyHosts is what makes Java use the proxy for localhost.
+    set("JAVA_TOOL_OPTIONS",
+        fmt::format("{0}{1}{2} -Dhttp.proxyHost={3} -Dhttp.proxyPort={4} -Dhttps.proxyHost={3} -Dhttps.proxyPort={4} "
+                    "-Dhttp.nonProxyHosts= -Djavax.net.ssl.trustStore={5}{6}{5}",
+                    own, own.empty() ? "" : " ", kJavaMark, proxy_.host, proxy_.port, store.contains(' ') ? "\"" : "",
+                    store));
+  }
+
+  std::vector<std::string> take_names() { return std::move(names_); }
+
+ private:
+  fs::path bundle() const { return folder_ / "roots.pem"; }
+  void set(std::string_view name, std::string value) { environment_.set(names_.emplace_back(name), std::move(value)); }
+
+  const ProxyAddress& proxy_;
+  const fs::path& folder_;
+  Environment& environment_;
+  std::string url_;
+  std::vector<std::string> names_;
+};
 
 }  // namespace
 
-void point_clients_at(const net::Address& proxy, const net::Roots& roots, const fs::path& folder,
-                      Environment& environment) {
-  const std::string url = "http://" + proxy.to_string();
-  const fs::path bundle = folder / "roots.pem";
-  write_file(bundle, roots.to_pem(), 0644);
-  for (const std::string_view variable : kBundleVariables) environment.set(variable, bundle);
-  environment.set("MISHAP_CA_BUNDLE", bundle);
-  set_proxy_variables(url, environment);
-  set_up_wget(url, bundle, folder / "wgetrc", environment);
-  set_up_java(proxy, roots, folder / "roots.jks", environment);
+std::vector<std::string> point_clients_at(const ProxyAddress& proxy, const net::Roots& roots, const fs::path& folder,
+                                          Environment& environment) {
+  Setup setup(proxy, folder, environment);
+  setup.set_proxy_variables();
+  setup.write_bundle(roots);
+  setup.set_up_wget();
+  setup.set_up_java(roots);
+  return setup.take_names();
 }
 
 }  // namespace mishap::process

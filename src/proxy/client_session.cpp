@@ -39,9 +39,11 @@ class ClientSession : Pinned {
   Task<Dialer::Dialled> dial(http::Origin origin);
   Task<> relay(const http::Origin& origin, std::unique_ptr<net::Connection> dialled, bool announced);
   Task<> client_reset();
-  Task<> turn_away(std::string why) {
+  Task<> wanted_decrypted(const http::Origin& origin);
+  static Task<> never() { co_await async::forever(); }
+  Task<> turn_away(std::string_view why) {
     router_.on_refused(why);
-    return http1::refuse(client_, 400, std::move(why));
+    return http1::refuse(client_, 400, why);
   }
 
   Context& context_;
@@ -52,12 +54,13 @@ class ClientSession : Pinned {
 Task<> ClientSession::serve_proxy() {
   co_await first_sign_of_life(client_);
   if (client_.input().starts_with(http2::kPrefaceStart)) co_return co_await http2::serve(client_, router_);
-  const std::optional<std::string> target = co_await http1::serve(client_, router_);
-  if (!target) co_return;
-  const http::UrlParts parts = http::split_url(*target);
-  auto origin = parts.port.empty() || parts.authority != *target ? std::nullopt : http::Origin::from(parts);
-  if (!origin) co_return co_await turn_away("CONNECT takes host:port");
-  co_await serve_tunnel(std::move(*origin));
+  std::unique_ptr<http::Request> connect = co_await http1::serve(client_, router_);
+  if (!connect) co_return;
+  if (!context_.shared.access.authorizes(*connect)) co_return co_await http1::refuse(client_, Access::challenge());
+  const http::UrlParts parts = http::split_url(connect->target);
+  auto origin = parts.port.empty() || parts.authority != connect->target ? std::nullopt : http::Origin::from(parts);
+  connect.reset();
+  co_await (origin ? serve_tunnel(std::move(*origin)) : turn_away("CONNECT takes host:port"));
 }
 
 Task<> ClientSession::serve_forward(const Forward& forward) {
@@ -76,9 +79,10 @@ Task<> ClientSession::serve_http(Protocol protocol) {
 }
 
 bool ClientSession::should_decrypt(const http::Origin& origin) const {
-  return (context_.lineup->could_match(origin) || context_.shared.routes.is_off_limits(origin)) &&
-         std::ranges::none_of(context_.shared.no_decrypt,
-                              [&](const faults::UrlPattern& pattern) { return pattern.matches(origin); });
+  const bool wanted = context_.shared.decrypt_all || context_.snapshot->could_match(origin) ||
+                      context_.shared.routes.is_off_limits(origin);
+  return wanted && std::ranges::none_of(context_.shared.no_decrypt,
+                                        [&](const faults::UrlPattern& pattern) { return pattern.matches(origin); });
 }
 
 Task<> ClientSession::serve_tunnel(http::Origin origin) {
@@ -166,7 +170,12 @@ Task<> ClientSession::relay(const http::Origin& origin, std::unique_ptr<net::Con
     dialled = std::move(**outcome);
   }
   if (!announced) client_.write(kTunnelOpen);
-  co_await tcp::relay(client_, *dialled);
+  // Once something could match it, closing makes the client come back with a connection that can be decrypted.
+  co_await async::until(tcp::relay(client_, *dialled), announced ? never() : wanted_decrypted(origin));
+}
+
+Task<> ClientSession::wanted_decrypted(const http::Origin& origin) {
+  while (!should_decrypt(origin)) co_await context_.switched.wait();
 }
 
 }  // namespace

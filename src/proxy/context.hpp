@@ -2,20 +2,25 @@
 
 #include "proxy/pool.hpp"
 #include "proxy/settings.hpp"
+#include "rules/snapshot.hpp"
 
 namespace mishap::proxy {
 
 /// What one worker's connections work with. Only its thread touches it.
 struct Context : Pinned {
-  Context(Shared& common, std::shared_ptr<const faults::Lineup> scenarios)
-      : shared(common),
-        lineup(std::move(scenarios)),
-        tls(common.authority),
-        dialer(common.routes, common.roots),
-        pool(dialer) {}
+  explicit Context(Shared& common)
+      : shared(common), tls(*common.authority), dialer(common.routes, common.roots), pool(dialer) {}
+
+  void switch_to(std::shared_ptr<const rules::Snapshot> next) {
+    snapshot = std::move(next);
+    switched.notify();
+  }
 
   Shared& shared;
-  std::shared_ptr<const faults::Lineup> lineup;
+  std::shared_ptr<const rules::Snapshot> snapshot;
+  async::Signal switched;
+  /// The Recorder of each exchange that has not ended.
+  async::Link in_flight;
   net::TlsServer tls;
   Dialer dialer;
   Pool pool;

@@ -16,8 +16,9 @@ traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::
 
 }  // namespace
 
-Firing::Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request)
-    : journal_(journal), experiment_(*hit.experiment), event_(event_for(hit, std::move(request))) {
+Firing::Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request,
+               traffic::Record* record)
+    : journal_(journal), experiment_(*hit.experiment), record_(record), event_(event_for(hit, std::move(request))) {
   if (journal.watcher() != nullptr) journal.watcher()->on_chosen(event_);
 }
 
@@ -34,27 +35,42 @@ void Firing::begin_with(std::string_view sentence) {
   event_.detail.append(event_.detail.empty() ? "" : ". ").append(sentence);
 }
 
+void Firing::tag() {
+  if (record_ == nullptr || !event_.fired) return;
+  record_->scenario = scenario_name();
+  record_->fault = event_.result();
+}
+
+void Firing::settle() {
+  settled_ = true;
+  tag();
+  journal_.record(std::move(event_));
+}
+
 void Firing::begin_delay(Duration delay) {
   begin_with("Delayed " + format_duration(delay));
   count();
-  if (event_.fault->only_delays()) {
-    settled_ = true;
-    journal_.record(std::move(event_));
-  }
+  tag();
+  if (event_.fault->only_delays()) settle();
 }
 
 void Firing::fire(std::string what) {
-  if (std::exchange(settled_, true)) return;
+  if (settled_) return;
   const std::string before = std::exchange(event_.detail, std::move(what));
   count();
   if (!before.empty()) event_.detail = before + ". " + event_.result();
-  journal_.record(std::move(event_));
+  settle();
+}
+
+void Firing::fire_failure(std::string what) {
+  if (record_ != nullptr) record_->failure = what;
+  fire(std::move(what));
 }
 
 void Firing::let_through(std::string_view why) {
-  if (std::exchange(settled_, true)) return;
+  if (settled_) return;
   event_.detail = event_.fired ? fmt::format("{}, and no more ({})", event_.detail, why) : std::string(why);
-  journal_.record(std::move(event_));
+  settle();
 }
 
 void log_passed_over(traffic::Journal& journal, const faults::Hit& hit,

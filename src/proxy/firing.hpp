@@ -4,6 +4,7 @@
 
 #include "faults/plan.hpp"
 #include "traffic/journal.hpp"
+#include "traffic/record.hpp"
 
 namespace mishap::proxy {
 
@@ -12,12 +13,17 @@ namespace mishap::proxy {
 /// the moment that it does.
 class Firing : Pinned {
  public:
-  Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request);
+  /// `record` is tagged if it fires, and may be null.
+  Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request,
+         traffic::Record* record);
   ~Firing();
 
-  /// The first of these two settles it; later calls do nothing.
+  /// The first of these three settles it; later calls do nothing.
   void fire(std::string what = "");
+  /// For a fault that leaves the client without a whole response.
+  void fire_failure(std::string what);
   void let_through(std::string_view why);
+  const std::string& scenario_name() const { return experiment_.scenario().definition().name; }
   /// While the response is held the client is kept waiting, so if it leaves then, the fault has fired.
   void note_holding(bool holding) { holding_ = holding; }
   void note_status(int status) { event_.status = status; }
@@ -32,9 +38,12 @@ class Firing : Pinned {
 
  private:
   void count();
+  void tag();
+  void settle();
 
   traffic::Journal& journal_;
   faults::LiveExperiment& experiment_;
+  traffic::Record* record_;
   traffic::Event event_;
   bool holding_ = false;
   bool settled_ = false;

@@ -1,6 +1,7 @@
 #include "proxy/forwarder.hpp"
 
 #include "proxy/dialer.hpp"
+#include "stream/paced_source.hpp"
 #include "stream/pump.hpp"
 
 namespace mishap::proxy {
@@ -23,6 +24,7 @@ void Forwarder::invite_body() {
 }
 
 Task<std::expected<http::Response, Unanswered>> Forwarder::fetch_head(Upstream& upstream, bool with_hints) {
+  if (latency_ > 0s) co_await async::sleep(latency_);
   for (int attempt = 1;; ++attempt) {
     Upstream::Opened opened = co_await upstream.send(client_.request(), traits_);
     if (!opened)
@@ -59,7 +61,8 @@ Task<std::expected<http::Response, stream::NoResponse>> Forwarder::read_final_he
 
 void Forwarder::start_upload() {
   if (client_.request().has_body() || half_closed_) {
-    upload_ = upload(request_body_);
+    if (pace_ != nullptr) paced_body_ = std::make_unique<stream::PacedSource>(request_body_, *pace_);
+    upload_ = upload(paced_body_ ? *paced_body_ : request_body_);
     upload_.start();
   } else {
     origin_->request_body().finish({});

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/pace.hpp"
 #include "proxy/upstream.hpp"
 #include "stream/held_body.hpp"
 
@@ -26,6 +27,12 @@ class Forwarder : Pinned {
   /// Tells a client that waits for it to send the body. The origin's own 100 is then not passed on.
   void invite_body();
 
+  /// Makes the request wait before it goes, and its body keep to `pace` if that is not null.
+  void slow_down(Duration latency, Pace* pace) {
+    latency_ = latency;
+    pace_ = pace;
+  }
+
   /// Sends the request and waits for the final head. Other interim heads than 100 go to the client only if
   /// `with_hints`.
   Task<std::expected<http::Response, Unanswered>> fetch_head(Upstream& upstream, bool with_hints);
@@ -33,6 +40,7 @@ class Forwarder : Pinned {
   /// After a 101: passes what the client sends to the origin. Call it once the client has been sent the head.
   void relay_upgraded_input();
   /// An origin may answer before it has the whole request.
+  bool is_uploading() const { return uploading_; }
   Task<> finish_upload();
   /// Lets go of the origin, whatever state it is in.
   void abandon();
@@ -50,6 +58,9 @@ class Forwarder : Pinned {
   stream::ClientStream& client_;
   ClientTraits traits_;
   stream::HeldBody request_body_;
+  Duration latency_{};
+  Pace* pace_ = nullptr;
+  std::unique_ptr<stream::Source> paced_body_;
   std::unique_ptr<stream::OriginStream> origin_;
   Task<> upload_;
   bool uploading_ = false;

@@ -1,7 +1,7 @@
 #include "proxy/router.hpp"
 
 #include "net/peer_process.hpp"
-#include "stream/pump.hpp"
+#include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
 namespace {
@@ -14,21 +14,46 @@ void decline_h2c_upgrade(http::Headers& headers) {
   if (!headers.has_token("connection", "close")) headers.erase("connection");
 }
 
+/// How a browser or a phone gets the CA: through the proxy, or from the proxy's port as if it were a server.
+bool asks_for_certificate(const http::Request& request) {
+  return request.target.starts_with("http://mishap.test/") || request.target == "/ca.crt";
+}
+
+Task<> reply(stream::ClientStream& client, http::WholeResponse response) { co_await send_instead(response, client); }
+
 }  // namespace
 
+void Router::go_to(const http::Origin& origin, const std::string& server_name) {
+  passage_.site = context_.pool.site(origin, server_name);
+  passage_.unseen = is_own_api(origin);
+  passage_.client.fresh = true;
+}
+
+bool Router::is_own_api(const http::Origin& origin) const {
+  if (origin.port != context_.shared.api->address.port()) return false;
+  const auto here = net::Address::local_of(client_.socket());
+  return net::is_loopback_host(origin.host) || (here && here->host() == origin.host);
+}
+
 void Router::enter_tunnel(const http::Origin& origin) {
-  const net::TlsSession* tls = client_.tls();
-  passage_ = {.site = context_.pool.site(origin, tls != nullptr ? tls->server_name() : origin.host)};
+  passage_.to_proxy = false;
+  forward_ = nullptr;
+  go_to(origin, client_.tls() != nullptr ? client_.tls()->server_name() : origin.host);
 }
 
 void Router::forward_to(const Forward& forward) {
+  passage_.to_proxy = false;
   forward_ = &forward;
-  passage_ = {.site = context_.pool.site(forward.origin, forward.origin.host)};
+  go_to(forward.origin, forward.origin.host);
 }
 
 Task<> Router::handle(stream::ClientStream& client) {
   http::Request& request = client.request();
   if (passage_.to_proxy) {
+    if (asks_for_certificate(request))
+      return reply(client, http::WholeResponse::make(200, "application/x-x509-ca-cert",
+                                                     context_.shared.authority->certificate_pem()));
+    if (!context_.shared.access.authorizes(request)) return reply(client, Access::challenge());
     if (const auto unwrapped = unwrap(request); !unwrapped) return turn_away(client, unwrapped.error());
   }
   Passage passage = passage_;
@@ -46,7 +71,7 @@ void Router::on_refused(std::string_view why) {
 Task<> Router::turn_away(stream::ClientStream& client, std::string why) {
   on_refused(why);
   client.end_after_response();
-  co_await stream::send_whole(http::WholeResponse::explanation(400, why), client);
+  return reply(client, http::WholeResponse::explanation(400, why));
 }
 
 Result<void> Router::unwrap(http::Request& request) {
@@ -61,8 +86,7 @@ Result<void> Router::unwrap(http::Request& request) {
     latest_address_ = target.substr(0, target.size() - parts.target.size());
     forward_ = context_.shared.forward_at(*origin);
     const http::Origin& destination = forward_ != nullptr ? forward_->origin : *origin;
-    passage_.site = context_.pool.site(destination, destination.host);
-    passage_.client.fresh = true;
+    go_to(destination, destination.host);
   }
   target.erase(0, latest_address_.size());
   if (!target.starts_with('/')) target.insert(0, target.empty() && request.method == "OPTIONS" ? "*" : "/");
@@ -98,9 +122,10 @@ std::shared_ptr<const http::Origin> Router::address_in(std::string_view host_fie
   return latest_alias_;
 }
 
-std::span<const std::string> Router::app_names() {
-  if (!app_names_) app_names_ = net::peer_process_names(client_.socket());
-  return *app_names_;
+faults::AppNames Router::app_names() {
+  if (!app_names_)
+    app_names_ = std::make_shared<const std::vector<std::string>>(net::peer_process_names(client_.socket()));
+  return app_names_;
 }
 
 }  // namespace mishap::proxy

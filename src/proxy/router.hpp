@@ -18,7 +18,9 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
   void on_refused(std::string_view why) override;
 
  private:
-  std::span<const std::string> app_names() override;
+  faults::AppNames app_names() override;
+  void go_to(const http::Origin& origin, const std::string& server_name);
+  bool is_own_api(const http::Origin& origin) const;
   /// Makes a proxy request into one for its origin.
   Result<void> unwrap(http::Request& request);
   Task<> turn_away(stream::ClientStream& client, std::string why);
@@ -34,7 +36,7 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
   std::string latest_host_field_;
   std::shared_ptr<const http::Origin> latest_alias_;
   const Forward* forward_ = nullptr;
-  std::optional<std::vector<std::string>> app_names_;
+  faults::AppNames app_names_;
 };
 
 }  // namespace mishap::proxy

@@ -47,10 +47,7 @@ std::optional<Result<ParentProxy>> read_parent(const Environment& environment, s
 bool covers(std::string_view entry, const http::Origin& target) {
   if (entry == "*") return true;
   const auto address = net::Address::parse(target.host);
-  std::string_view bits = entry;
-  if (const auto network = net::Address::parse(std::string(take_until(bits, '/')))) {
-    return address && address->is_within(*network, parse_number<size_t>(bits).value_or(network->bytes().size() * 8));
-  }
+  if (const auto network = net::Network::parse(entry)) return address && network->holds(*address);
   const http::UrlParts parts = http::split_url(entry);
   if (!parts.port.empty() && parse_number<uint16_t>(parts.port) != target.port) return false;
   const std::string name =

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "async/loop.hpp"
 #include "base/hash.hpp"
 #include "http/coding.hpp"
 #include "llm/stand_in.hpp"
-#include "stream/pump.hpp"
 
 namespace mishap::proxy {
 namespace {
-
-constexpr size_t kLargestRequest = 64 * kMiB;
 
 /// How many events a stream needs before the fault has something to do.
 uint64_t events_needed(const faults::Fault* fault) {
@@ -24,75 +20,44 @@ uint64_t events_needed(const faults::Fault* fault) {
   return stall->unit == faults::Stall::Unit::Events ? stall->after : stall->after / kSmallestEvent;
 }
 
-class StandInStream final : public stream::OriginStream, stream::Sink {
- public:
-  StandInStream(const StandIn& stand_in, const http::Request& request)
-      : stand_in_(stand_in), request_(request), owes_continue_(request.expects_continue()) {}
-
-  stream::Sink& request_body() override { return *this; }
-  Task<std::expected<http::Response, stream::NoResponse>> read_head() override {
-    if (std::exchange(owes_continue_, false)) co_return http::Response::with_status(100);
-    while (!complete_ && !aborted_) co_await changed_.wait();
-    if (aborted_) co_return std::unexpected(stream::NoResponse{});
-    response_ = stand_in_.answer(request_, received_);
-    body_.emplace(response_);
-    co_return response_.head;
-  }
-  stream::Source& response_body() override { return *body_; }
-  bool can_half_close() const override { return false; }
-  void half_close() override {}
-  void abort(stream::Failure) override {
-    aborted_ = true;
-    changed_.notify();
-  }
-  Task<> departure() override { co_return; }
-
- private:
-  void write(std::string_view data, uint64_t) override {
-    if (received_.size() <= kLargestRequest) received_ += data;
-  }
-  Task<bool> drained() override { co_return true; }
-  void finish(const stream::Tail&) override {
-    complete_ = true;
-    changed_.notify();
-  }
-
-  const StandIn& stand_in_;
-  const http::Request& request_;
-  std::string received_;
-  http::WholeResponse response_;
-  std::optional<stream::MemorySource> body_;
-  async::Signal changed_;
-  bool owes_continue_;
-  bool complete_ = false;
-  bool aborted_ = false;
-};
-
-}  // namespace
-
-Task<Upstream::Opened> StandIn::send(const http::Request& request, ClientTraits) {
-  co_return std::make_unique<StandInStream>(*this, request);
-}
-
-http::WholeResponse StandIn::answer(const http::Request& request, std::string_view body) const {
+http::WholeResponse answer(const llm::Provider& provider, Shared& shared, uint64_t least_events,
+                           const http::Request& request, std::string_view body) {
   const std::string path = http::percent_decode(http::path_of(request.target));
   std::string decoded;
-  if (auto coding = http::ContentCoding::of(request.headers); coding && !coding->is_identity())
-    body = decoded = coding->decode(body, kLargestRequest).value_or("");
+  if (auto coding = http::ContentCoding::of(request.headers); coding && !coding->is_identity()) {
+    body = decoded = coding->decode(body, LocalUpstream::kLargestRequest).value_or("");
+  }
   const JsonDocument document(body);
-  const llm::Call call = provider_.read(path, document.root(), body.size(),
-                                        mix(mix(shared_.seed, path), std::hash<std::string_view>{}(body)));
-  auto response = body.size() > kLargestRequest
-                      ? provider_.answer(call, llm::Error{.status = 413})
-                      : llm::stand_in_answer(provider_, call, shared_.seed, events_needed(fault_));
+  const llm::Call call = provider.read(path, document.root(), body.size(),
+                                       mix(mix(shared.seed, path), std::hash<std::string_view>{}(body)));
+  auto response = body.size() > LocalUpstream::kLargestRequest
+                      ? provider.answer(call, llm::Error{.status = 413})
+                      : llm::stand_in_answer(provider, call, shared.seed, least_events);
   if (response) {
-    shared_.journal.count_stand_in();
+    shared.journal.count_stand_in();
     return std::move(*response);
   }
   const std::string problem =
-      fmt::format("--offline: {}: {} {}{}", response.error(), request.method, origin_.host, shorten(path, 200));
-  shared_.journal.note_problem(problem);
+      fmt::format("--offline: {} for {}: {} {}", response.error(), provider.name(), request.method, shorten(path, 200));
+  shared.journal.note_problem(problem);
   return http::WholeResponse::explanation(502, problem);
+}
+
+}  // namespace
+
+const llm::Provider* provider_for(const faults::Plan& plan, const faults::Subject& subject) {
+  if (const llm::Provider* provider = llm::provider_at(subject)) return provider;
+  for (const faults::Hit& hit : plan.hits) {
+    if (const std::string& named = hit.experiment->definition().provider; !named.empty())
+      return llm::find_provider(named).value_or(nullptr);
+  }
+  return nullptr;
+}
+
+LocalUpstream::Answer stand_in_for(const llm::Provider& provider, Shared& shared, const faults::Fault* fault) {
+  return [&provider, &shared, least = events_needed(fault)](const http::Request& request, std::string_view body) {
+    return answer(provider, shared, least, request, body);
+  };
 }
 
 }  // namespace mishap::proxy

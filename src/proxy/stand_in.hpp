@@ -1,29 +1,17 @@
 #pragma once
 
-#include "faults/fault.hpp"
+#include "faults/plan.hpp"
 #include "llm/provider.hpp"
+#include "proxy/local_upstream.hpp"
 #include "proxy/settings.hpp"
-#include "proxy/upstream.hpp"
 
 namespace mishap::proxy {
 
-/// With --offline, answers one request in a provider's place. Faults act on its response as on any other.
-class StandIn final : public Upstream {
- public:
-  /// It makes a stream long enough for `fault`, if there is one, to fire.
-  StandIn(const llm::Provider& provider, const http::Origin& origin, Shared& shared, const faults::Fault* fault)
-      : provider_(provider), origin_(origin), shared_(shared), fault_(fault) {}
+/// The provider at the request's host, or else that of a failure that matched it. Null if there is neither.
+const llm::Provider* provider_for(const faults::Plan& plan, const faults::Subject& subject);
 
-  const http::Origin& origin() const override { return origin_; }
-  Task<Opened> send(const http::Request& request, ClientTraits client) override;
-
-  http::WholeResponse answer(const http::Request& request, std::string_view body) const;
-
- private:
-  const llm::Provider& provider_;
-  const http::Origin& origin_;
-  Shared& shared_;
-  const faults::Fault* fault_;
-};
+/// With --offline, answers in the provider's place. It makes a stream long enough for `fault`, if there is one, to
+/// fire.
+LocalUpstream::Answer stand_in_for(const llm::Provider& provider, Shared& shared, const faults::Fault* fault);
 
 }  // namespace mishap::proxy

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/timestamp.hpp"
+#include "traffic/record_json.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::report {
@@ -20,8 +20,7 @@ Json faultkit_fault(const faults::Fault& fault, int status) {
   if (const auto* respond = std::get_if<faults::Respond>(&fault.action)) {
     json["HTTPStatus"] = respond->response.head.status;
     for (const http::Field field : respond->written_headers) {
-      json["ResponseHeaders"][std::string(field.name)] =
-          traffic::is_secret_name(field.name) ? std::string(traffic::kRedacted) : traffic::redact(field.value);
+      json["ResponseHeaders"][std::string(field.name)] = traffic::redact_value(field.name, field.value);
     }
     if (respond->has_written_body)
       json["ResponseBody"] = traffic::redact(shorten(respond->response.body, kLongestBody));
@@ -36,19 +35,10 @@ Json faultkit_fault(const faults::Fault& fault, int status) {
 Json events_of(const std::deque<traffic::Event>& events) {
   Json list = Json::array();
   for (const traffic::Event& event : events) {
-    const faults::Experiment& experiment = event.experiment->definition();
-    list.push_back({{"experiment", experiment.name},
-                    {"fault", faultkit_fault(*event.fault, event.status)},
-                    {"fired", event.fired},
-                    {"timestamp", rfc3339(event.time, /*nanoseconds=*/true)},
-                    {"host", event.request->origin().host},
-                    {"path", event.request->path()},
-                    {"scenario", event.experiment->scenario().definition().name},
-                    {"request", event.request->number()},
-                    {"match", event.match_number},
-                    {"method", event.request->method()},
-                    {"url", event.request->url()},
-                    {"result", event.result()}});
+    Json& entry = list.emplace_back(traffic::to_json(event));
+    entry.update({{"host", event.request->origin().host},
+                  {"path", event.request->path()},
+                  {"fault", faultkit_fault(*event.fault, event.status)}});
   }
   return list;
 }
@@ -69,8 +59,8 @@ std::string json_report(const verdict::RunResult& result) {
   for (const faults::LiveExperiment* experiment : result.experiments()) {
     experiments.push_back({{"scenario", experiment->scenario().definition().name},
                            {"name", experiment->definition().name},
-                           {"matched", experiment->matched()},
-                           {"fired", experiment->fired()}});
+                           {"matched", experiment->totals().matched.load()},
+                           {"fired", experiment->totals().fired.load()}});
   }
   Json problems = Json::array();
   for (const auto& [message, count] : result.observed.problems)

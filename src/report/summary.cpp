@@ -25,7 +25,7 @@ class Summary {
  public:
   Summary(const RunResult& result, const Style& style) : result_(result), style_(style) {
     for (const auto* events : {&result.observed.fired, &result.observed.let_through}) {
-      for (const Event& event : *events) events_[event.experiment.get()].push_back(&event);
+      for (const Event& event : *events) events_[&event.experiment->definition()].push_back(&event);
     }
   }
 
@@ -60,12 +60,13 @@ class Summary {
       // Of a failure's providers, those that were called are listed; or if none was, the first.
       std::set<std::string_view> listed_families;
       for (const LiveExperiment& experiment : scenario->experiments()) {
-        if (experiment.matched() > 0) listed_families.insert(experiment.definition().family);
+        if (experiment.totals().matched.load() > 0) listed_families.insert(experiment.definition().family);
       }
       for (const LiveExperiment& experiment : scenario->experiments()) {
         const std::string& family = experiment.definition().family;
-        if (experiment.matched() == 0 && !family.empty() && !listed_families.insert(family).second) continue;
-        if (experiment.matched() > 0 || ++idle <= kMostIdleExperiments) describe(experiment);
+        if (experiment.totals().matched.load() == 0 && !family.empty() && !listed_families.insert(family).second)
+          continue;
+        if (experiment.totals().matched.load() > 0 || ++idle <= kMostIdleExperiments) describe(experiment);
       }
     }
     if (idle > kMostIdleExperiments) line("  and {} more that matched nothing", idle - kMostIdleExperiments);
@@ -73,16 +74,16 @@ class Summary {
 
   void describe(const LiveExperiment& experiment) {
     const faults::Experiment& definition = experiment.definition();
-    const std::string fired = fmt::format("{} fired", experiment.fired());
-    line("  {} matched, {}: {} {}", experiment.matched(), experiment.fired() > 0 ? style_.yellow(fired) : fired,
-         shown(definition.name),
+    const std::string fired = fmt::format("{} fired", experiment.totals().fired.load());
+    line("  {} matched, {}: {} {}", experiment.totals().matched.load(),
+         experiment.totals().fired.load() > 0 ? style_.yellow(fired) : fired, shown(definition.name),
          style_.dim(fmt::format("({}, on {})", definition.trigger.describe(),
                                 shown(traffic::redact(definition.match.describe())))));
     // Like events are one line, in the order in which they first came.
     std::vector<std::pair<std::string, size_t>> lines;
     size_t others = 0;
     size_t fired_listed = 0;
-    for (const Event* event : events_[&experiment]) {
+    for (const Event* event : events_[&definition]) {
       fired_listed += event->fired ? 1 : 0;
       const std::string text = fmt::format("{}: {}", shown(event->request->describe()), shown(event->result()));
       const auto same = std::ranges::find(lines, text, &decltype(lines)::value_type::first);
@@ -95,7 +96,7 @@ class Summary {
       }
     }
     for (const auto& [text, count] : lines) line("    {:>3}x {}", count, text);
-    others += experiment.fired() - fired_listed;
+    others += experiment.totals().fired.load() - fired_listed;
     if (others > 0) line("         and {} more", others);
   }
 
@@ -192,7 +193,7 @@ class Summary {
 
   const RunResult& result_;
   const Style& style_;
-  std::unordered_map<const LiveExperiment*, std::vector<const Event*>> events_;
+  std::unordered_map<const faults::Experiment*, std::vector<const Event*>> events_;
   std::string text_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/file.hpp"
+#include "net/resolver.hpp"
 #include "process/trust.hpp"
 #include "runner/base_urls.hpp"
 
@@ -25,18 +26,35 @@ Result<faults::UrlPattern> parse_host_pattern(std::string_view text) {
   return faults::UrlPattern::parse(parts.authority);
 }
 
-Result<proxy::Forward> parse_local_forward(std::string_view text) {
-  auto forward = proxy::Forward::parse(text);
-  if (forward && !forward->listen.is_loopback())
-    return fail(fmt::format("{} is not a loopback address", forward->listen.host()));
-  return forward;
+Result<net::Network> parse_network(std::string_view text) {
+  if (const auto network = net::Network::parse(text)) return *network;
+  return fail(fmt::format("'{}' is not an address or a network, such as 192.168.1.0/24", text));
+}
+
+/// An open proxy would let anyone who can reach it into this machine's own ports.
+void check_exposure(const net::Address& host, const std::vector<proxy::Forward>& forwards,
+                    const proxy::Access& access) {
+  if (!access.login.empty() && !access.login.contains(':'))
+    throw UsageError("--proxy-auth takes a user and a password, with a colon between them");
+  if (!access.allowed.empty()) return;
+  if (!host.is_loopback() && access.login.empty())
+    throw UsageError(
+        fmt::format("--host {} is open to other machines, so it needs --proxy-auth or --allow", host.host()));
+  for (const proxy::Forward& forward : forwards) {
+    if (!forward.listen.is_loopback())
+      throw UsageError(
+          fmt::format("--forward: {} is not a loopback address, so it needs --allow", forward.listen.host()));
+  }
 }
 
 }  // namespace
 
-void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address, const Environment& inherited,
-                    const llm::Provider* provider, proxy::Shared& shared) {
-  auto forwards = parse_each("--forward", flags.forward, parse_local_forward);
+void set_up_network(const NetworkFlags& flags, const Environment& inherited, const llm::Provider* provider,
+                    proxy::Shared& shared) {
+  auto forwards = parse_each("--forward", flags.forward, proxy::Forward::parse);
+  const net::Address host = from_flag("--host", net::resolve_now(http::normalize_host(flags.host))).front();
+  shared.access = {.allowed = parse_each("--allow", flags.allow, parse_network), .login = flags.proxy_auth};
+  check_exposure(host, forwards, shared.access);
   if (flags.base_url || flags.offline)
     std::ranges::move(base_url_forwards(inherited, provider, flags.offline), std::back_inserter(forwards));
   auto connect_to = parse_each("--connect-to", flags.connect_to, proxy::ConnectTo::parse);
@@ -48,7 +66,8 @@ void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address
     }
   }
 
-  shared.listeners.push_back(proxy::Listener::open(proxy_address));
+  shared.listeners.push_back(proxy::Listener::open(host.with_port(flags.port)));
+  shared.api = proxy::Listener::open(host.with_port(flags.api_port));
   for (const proxy::Forward& forward : forwards)
     shared.listeners.push_back(proxy::Listener::open(forward.listen, forward));
   std::vector<uint16_t> own_ports;

@@ -5,7 +5,6 @@
 
 #include "base/environment.hpp"
 #include "llm/provider.hpp"
-#include "net/address.hpp"
 
 namespace mishap::proxy {
 struct Shared;
@@ -15,6 +14,11 @@ namespace mishap::runner {
 
 /// The flags that say where the proxy listens, dials and decrypts, as they were typed.
 struct NetworkFlags {
+  std::string host = "127.0.0.1";
+  uint16_t port = 0;
+  uint16_t api_port = 0;
+  std::vector<std::string> allow;
+  std::string proxy_auth;
   std::vector<std::string> forward;
   std::vector<std::string> connect_to;
   std::vector<std::string> upstream_ca;
@@ -24,7 +28,7 @@ struct NetworkFlags {
 };
 
 /// Fills in the proxy's listeners, its own first, and its routes and roots. Throws a UsageError or a SetupError.
-void set_up_network(const NetworkFlags& flags, const net::Address& proxy_address, const Environment& inherited,
-                    const llm::Provider* provider, proxy::Shared& shared);
+void set_up_network(const NetworkFlags& flags, const Environment& inherited, const llm::Provider* provider,
+                    proxy::Shared& shared);
 
 }  // namespace mishap::runner

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "api/server.hpp"
+#include "control/state_folder.hpp"
 #include "process/child.hpp"
 #include "process/client_setup.hpp"
 #include "process/temporary_folder.hpp"
-#include "proxy/worker.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::runner {
@@ -14,8 +15,11 @@ namespace {
 Environment environment_for_command(const proxy::Shared& shared, const std::filesystem::path& folder,
                                     Environment environment) {
   net::Roots trusted = shared.roots;
-  trusted.add_pem(shared.authority.certificate_pem());
-  process::point_clients_at(shared.listeners.front().address, trusted, folder, environment);
+  trusted.add_pem(shared.authority->certificate_pem());
+  const net::Address& proxy = shared.listeners.front().address;
+  process::point_clients_at({.host = proxy.host(), .port = proxy.port()}, trusted, folder, environment);
+  environment.set("MISHAP_API", "http://" + shared.api->address.to_string());
+  environment.set("MISHAP_TOKEN", control::new_token());
   for (size_t i = 1; i < shared.listeners.size(); ++i) {
     const proxy::Forward& forward = *shared.listeners[i].forward;
     environment.set(forward.variable.empty() ? fmt::format("MISHAP_FORWARD_{}", i) : forward.variable,
@@ -35,10 +39,10 @@ verdict::CommandOutcome time_command(process::Child& child, std::span<const std:
 }  // namespace
 
 verdict::RunResult run(const RunOptions& options, const Environment& inherited) {
-  std::vector<faults::Scenario> scenarios = config::load_selection(options.selection);
-  proxy::Shared shared(options.watcher);
-  set_up_network(options.network, net::Address::loopback(AF_INET, 0), inherited, options.selection.provider, shared);
+  config::RulesFile given = config::load_selection(options.selection);
+  proxy::Shared shared(std::make_unique<net::Authority>(), traffic::Journal::Keeps::EventsOfTheRun, options.watcher);
   shared.seed = options.seed;
+  set_up_network(options.network, inherited, options.selection.narrowing.provider, shared);
 
   process::Child child;
   const process::TemporaryFolder folder(inherited);
@@ -46,18 +50,15 @@ verdict::RunResult run(const RunOptions& options, const Environment& inherited) 
   // AWS's SDKs ask a link-local address for credentials, and do not go through a proxy for it.
   if (options.network.offline) environment.set("AWS_EC2_METADATA_DISABLED", "true");
 
-  verdict::RunResult result{.command = traffic::redact_command(options.command), .seed = options.seed};
-  std::vector<std::shared_ptr<faults::LiveScenario>> live;
-  live.reserve(scenarios.size());
-  for (faults::Scenario& scenario : scenarios)
-    live.push_back(std::make_shared<faults::LiveScenario>(std::move(scenario), options.seed, Clock::now()));
-  result.scenarios.assign(live.begin(), live.end());
-  {
-    const proxy::Worker worker(shared, std::make_shared<const faults::Lineup>(std::move(live)));
-    result.outcome = time_command(child, options.command, environment);
-  }
-  result.observed = shared.journal.observations();
-  return result;
+  control::Service service(shared, /*workers=*/1, /*rules_file=*/std::nullopt, std::move(given));
+  api::start(service, environment.get("MISHAP_TOKEN"));
+  const verdict::CommandOutcome outcome = time_command(child, options.command, environment);
+  service.stop();
+  return {.command = traffic::redact_command(options.command),
+          .seed = options.seed,
+          .outcome = outcome,
+          .scenarios = service.catalogue().ever_on(),
+          .observed = shared.journal.observations()};
 }
 
 }  // namespace mishap::runner

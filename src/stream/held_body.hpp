@@ -19,6 +19,9 @@ class HeldBody final : public Source {
   /// Reads ahead to the end, or until more than `limit` bytes are held or `patience` has run out.
   Task<Held> hold(size_t limit, std::optional<Duration> patience);
   std::string_view held() const { return held_; }
+  bool is_whole() const { return ended_ && !failure_ && !forgotten_; }
+  /// Only for a whole body of which nothing has been read.
+  void replace(std::string bytes) { held_ = std::move(bytes); }
 
   Task<Piece> read() override;
   const Tail& tail() const override { return source_.tail(); }

@@ -30,6 +30,8 @@ class RequestLine {
 
 /// What became of one experiment's match of one request.
 struct Event {
+  /// Its place among all events, from 1.
+  uint64_t sequence = 0;
   std::chrono::system_clock::time_point time;
   std::shared_ptr<const RequestLine> request;
   std::shared_ptr<const faults::LiveExperiment> experiment;

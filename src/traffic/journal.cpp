@@ -29,12 +29,45 @@ void Journal::note_request(uint64_t number, const faults::Subject& subject, bool
 void Journal::record(Event event) {
   if (watcher_ != nullptr) watcher_->on_event(event);
   const std::scoped_lock lock(mutex_);
-  std::deque<Event>& events = event.fired ? seen_.fired : seen_.let_through;
-  if (events.size() == kEventsKept) {
-    events.pop_front();
-    if (event.fired) ++seen_.fired_dropped;
+  event.sequence = ++sequence_;
+  std::deque<Event>* events = event.fired ? &seen_.fired : &seen_.let_through;
+  if (keeps_ == Keeps::LogOfEachScenario) {
+    const auto log = logs_.find(&event.experiment->scenario());
+    if (log == logs_.end()) return;  // The scenario has been reset since the request came.
+    events = &log->second;
   }
-  events.push_back(std::move(event));
+  if (events->size() == kEventsKept) {
+    events->pop_front();
+    if (events == &seen_.fired) ++seen_.fired_dropped;
+  }
+  events->push_back(std::move(event));
+}
+
+void Journal::keep_logs_of(const std::vector<std::shared_ptr<faults::LiveScenario>>& scenarios) {
+  decltype(logs_) kept;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& scenario : scenarios) kept[scenario.get()].swap(logs_[scenario.get()]);
+  logs_.swap(kept);
+}
+
+std::vector<Event> Journal::logged_since(uint64_t& cursor, const faults::LiveScenario* scenario) const {
+  std::vector<Event> found;
+  const auto collect = [&](const std::deque<Event>& events) {
+    std::copy_if(std::ranges::upper_bound(events, cursor, {}, &Event::sequence), events.end(),
+                 std::back_inserter(found),
+                 [&](const Event& event) { return scenario == nullptr || &event.experiment->scenario() == scenario; });
+  };
+  {
+    const std::scoped_lock lock(mutex_);
+    collect(seen_.fired);
+    collect(seen_.let_through);
+    for (const auto& [owner, events] : logs_) {
+      if (scenario == nullptr || owner == scenario) collect(events);
+    }
+    cursor = sequence_;
+  }
+  std::ranges::sort(found, {}, &Event::sequence);
+  return found;
 }
 
 void Journal::count_tunnel(const http::Origin& origin) {

@@ -42,7 +42,13 @@ class Journal : Pinned {
  public:
   static constexpr size_t kEventsKept = 2000;
 
-  explicit Journal(Watcher* watcher = nullptr) : watcher_(watcher) {}
+  /// A run keeps its latest faults, whatever is reset meanwhile. A server keeps the latest matches of each scenario.
+  enum class Keeps : bool { EventsOfTheRun, LogOfEachScenario };
+
+  Journal(Keeps keeps, Watcher* watcher)
+      : keeps_(keeps), watcher_(watcher), sampling_unmatched_(keeps == Keeps::EventsOfTheRun) {}
+  /// Otherwise a match that is not due need not be recorded.
+  bool wants_every_match() const { return watcher_ != nullptr || keeps_ == Keeps::LogOfEachScenario; }
   Watcher* watcher() const { return watcher_; }
 
   /// Returns the request's number, from 1.
@@ -55,13 +61,21 @@ class Journal : Pinned {
 
   Observations observations() const;
 
+  /// Drops the logs of all other scenarios.
+  void keep_logs_of(const std::vector<std::shared_ptr<faults::LiveScenario>>& scenarios);
+  /// Oldest first, the events of one scenario, or if it is null of all, since `cursor`, which moves on.
+  std::vector<Event> logged_since(uint64_t& cursor, const faults::LiveScenario* scenario) const;
+
  private:
+  Keeps keeps_;
   Watcher* watcher_;
   std::atomic<uint64_t> requests_ = 0;
   std::atomic<uint64_t> stand_in_replies_ = 0;
-  std::atomic<bool> sampling_unmatched_ = true;
+  std::atomic<bool> sampling_unmatched_;
   mutable std::mutex mutex_;
   Observations seen_;
+  uint64_t sequence_ = 0;
+  std::map<const faults::LiveScenario*, std::deque<Event>> logs_;
   std::unordered_set<uint64_t> unmatched_keys_;
 };
 

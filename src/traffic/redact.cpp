@@ -62,6 +62,8 @@ Extent secret_after(std::string_view name, std::string_view rest) {
   if (takes_login(name) && (assigned || argument)) return password_in_login(rest, value_at(rest, 1, " \n"));
   if (takes_secret(name) && (assigned || argument)) return value_at(rest, 1, " \n");
   if (name == "Bearer" && argument) return until_any(rest, 1, " \"'\n");
+  // A part of a multipart form: name="password", an empty line, the value.
+  if (rest.starts_with("\"\r\n\r\n") && is_secret_name(name)) return until_any(rest, 5, "\r");
   const size_t colon = rest.find_first_not_of("\\\"' ");
   const bool port = rest.size() > 1 && rest[0] == ':' && is_digit(rest[1]);
   const bool labelled = colon != kNone && rest[colon] == ':' && !port;
@@ -77,10 +79,9 @@ bool is_secret_name(std::string_view name) {
   std::string letters = to_lower(http::percent_decode(name));
   std::erase_if(letters, [](char c) { return !is_letter(c); });
   constexpr auto kWhole = std::to_array<std::string_view>({"key", "sig", "auth", "pass", "pwd", "jwt", "sessionid"});
-  constexpr auto kEndings =
-      std::to_array<std::string_view>({"authorization", "cookie", "password", "passwd", "passphrase", "secret", "token",
-                                       "apikey", "accesskey", "secretkey", "privatekey", "subscriptionkey", "signature",
-                                       "credential", "credentials", "assertion", "proxyauth"});
+  constexpr auto kEndings = std::to_array<std::string_view>(
+      {"authorization", "cookie", "password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey",
+       "secretkey", "privatekey", "subscriptionkey", "signature", "credential", "credentials", "assertion"});
   return contains(kWhole, letters) ||
          std::ranges::any_of(kEndings, [&](auto ending) { return letters.ends_with(ending); });
 }
@@ -98,6 +99,10 @@ std::string redact(std::string_view text) {
     }
   }
   return out;
+}
+
+std::string redact_value(std::string_view name, std::string_view value) {
+  return is_secret_name(name) ? std::string(kRedacted) : redact(value);
 }
 
 std::vector<std::string> redact_command(std::span<const std::string> words) {

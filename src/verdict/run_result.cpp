@@ -16,13 +16,13 @@ std::vector<const LiveExperiment*> RunResult::experiments() const {
 
 uint64_t RunResult::matched() const {
   uint64_t total = 0;
-  for (const LiveExperiment* experiment : experiments()) total += experiment->matched();
+  for (const LiveExperiment* experiment : experiments()) total += experiment->totals().matched.load();
   return total;
 }
 
 uint64_t RunResult::fired() const {
   uint64_t total = 0;
-  for (const LiveExperiment* experiment : experiments()) total += experiment->fired();
+  for (const LiveExperiment* experiment : experiments()) total += experiment->totals().fired.load();
   return total;
 }
 

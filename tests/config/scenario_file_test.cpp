@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <nlohmann/json.hpp>
 
 namespace mishap::config {
 namespace {
@@ -21,7 +24,9 @@ std::string with(std::string_view match, std::string_view rest) {
   return fmt::format("experiments:\n- match: {{{}}}\n  {}\n", match, rest);
 }
 
-faults::Experiment first_of(const std::string& text) { return parse_scenario(text, "f.yaml").experiments.front(); }
+faults::Experiment first_of(const std::string& text) {
+  return parse_scenario(text, "f.yaml").scenario.experiments.front();
+}
 
 TEST(ScenarioFile, BareNamesTakeTheDefaults) {
   for (const auto& [fault, name] : {std::pair{"http_status", "503"},
@@ -43,7 +48,7 @@ TEST(ScenarioFile, ErrorsNameThePlaceAndTheNearestKey) {
   EXPECT_THAT(error_of(with("url: '*'", "fualt: reset")),
               HasSubstr("f.yaml:3:3: unknown key 'fualt'; did you mean 'fault'?"));
   EXPECT_THAT(error_of(with("url: a, url: b", "fault: reset")), HasSubstr("f.yaml:2:19: duplicate key 'url'"));
-  EXPECT_THAT(error_of(with("url: ", "fault: reset")), HasSubstr("f.yaml:2:11: a value is missing"));
+  EXPECT_THAT(error_of(with("url: ", "fault: reset")), HasSubstr("f.yaml:2:11: url: a value is missing"));
   EXPECT_THAT(error_of(with("url: *.example.com", "fault: reset")), HasSubstr("in quotes"));
   for (const auto& [rest, words] : {std::pair{"fault: {status: 500}", "did you mean 'http_status'"},
                                     {"fault: {timeout: 30}", "a number and a unit"},
@@ -90,7 +95,8 @@ experiments:
   - <<: *base
     fault: {http_status: 500, stream_cutoff_tokens: 80}
 )",
-                                                   "f.yaml");
+                                                   "f.yaml")
+                                        .scenario;
   const auto& response = std::get<faults::Respond>(scenario.experiments[0].faults[0].action).response;
   EXPECT_EQ(response.head.headers.lines(), "Content-Length: 10\r\nRetry-After: 30\r\ncontent-type: text/plain\r\n");
   EXPECT_EQ(scenario.experiments[1].trigger.probability, 0.2);
@@ -108,6 +114,16 @@ TEST(ScenarioFile, AsPeopleSaveIt) {
   }
   EXPECT_THAT(error_of("\n# nothing\n"), HasSubstr("the file is empty"));
   EXPECT_THAT(error_of(clean + "---\n" + clean), HasSubstr("f.yaml:8:1: a file holds one document"));
+}
+
+RC_GTEST_PROP(ScenarioFile, WhatIsSavedReadsBackTheSame, ()) {
+  const auto pieces = *rc::gen::resize(5, rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
+                                              "a", "1", ".", "0", "e", "-", " ", "#", ": ", "\n", "\t", "\"", "'", "\\",
+                                              "*", "~", "null", "True", "<<", "é", "😀", "\x7f", "%", "---")));
+  const std::string text = json_quote(fmt::format("{}", fmt::join(pieces, "")));
+  const Node node = Node::parse(fmt::format("{{k: {0}, list: [{0}, 1.10, true, null], map: {{{0}: {0}}}}}", text), "f");
+  RC_ASSERT(dump_json(Node::parse(node.to_yaml(), "f").to_json(Numbers::Verbatim)) ==
+            dump_json(node.to_json(Numbers::Verbatim)));
 }
 
 TEST(ScenarioFile, LimitsAreRefusedByName) {

@@ -7,6 +7,7 @@ import pytest
 from harness.mishap import PAIRINGS, Chain, Proxy
 from harness.origin import Origin, Server, hello
 from harness.pki import Pki
+from harness.serve import Serve
 
 # Matches everything, so that TLS is decrypted, and never fires.
 NEVER = [{"fault": "reset", "probability": 0}]
@@ -46,6 +47,18 @@ def proxy(request, tmp_path, pki):
         folder.mkdir()
         trust = ["--upstream-ca", pki.ca] if trust_origins else []
         started = Proxy(folder, experiments or NEVER, [*trust, *flags], env or {})
+        request.addfinalizer(started.stop)
+        return started
+
+    return start
+
+
+@pytest.fixture
+def serve(request, tmp_path, pki):
+    """Every server of one test has the same state folder."""
+
+    def start(*flags, **options):
+        started = Serve(tmp_path / "home", ["--upstream-ca", pki.ca, *flags], **options)
         request.addfinalizer(started.stop)
         return started
 

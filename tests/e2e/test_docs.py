@@ -22,8 +22,13 @@ for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")]):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_scenario_loads_and_fits_the_schema(name):
-    jsonschema.validate(yaml.safe_load(FILES[name]), SCHEMA)
-    done = mishap("check", "/dev/stdin", input=FILES[name])
+    if FILES[name].startswith("format:"):
+        done = mishap(
+            "run", "--tools", "/dev/stdin", "--offline", "--", "curl", "http://a.invalid/v1/orders", input=FILES[name]
+        )
+    else:
+        jsonschema.validate(yaml.safe_load(FILES[name]), SCHEMA)
+        done = mishap("check", "/dev/stdin", input=FILES[name])
     assert done.returncode == 0, done.stderr
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.parametrize("tls", [False, True], ids=["plain", "tls"])
 
 
 @pytest.fixture
-def serve(request, node, pki, tls):
+def peer(request, node, pki, tls):
     def start(script):
         process = subprocess.Popen(
             [node, CLIENTS / script, "serve", *[pki.key, pki.certificate] * tls], stdout=subprocess.PIPE
@@ -31,8 +31,8 @@ def call(node, run, script, *arguments):
 
 
 @pytest.fixture
-def grpc(serve, node, tls):
-    port = serve("grpc.mjs")
+def grpc(peer, node, tls):
+    port = peer("grpc.mjs")
     return lambda run, *methods: call(node, run, "grpc.mjs", f"localhost:{port}", "tls" if tls else "plain", *methods)
 
 
@@ -80,9 +80,9 @@ def test_grpc_faults(proxy, grpc):
     ],
     ids=str,
 )
-def test_websocket(proxy, serve, node, tls, experiment, expected):
+def test_websocket(proxy, peer, node, tls, experiment, expected):
     run = proxy(experiment)
-    assert call(node, run, "websocket.mjs", f"{'wss' if tls else 'ws'}://localhost:{serve('websocket.mjs')}/") == [
+    assert call(node, run, "websocket.mjs", f"{'wss' if tls else 'ws'}://localhost:{peer('websocket.mjs')}/") == [
         expected
     ]
     assert run.counts() == [(1, experiment.get("probability", 1))]

@@ -9,8 +9,9 @@ namespace mishap::faults {
 namespace {
 
 struct NodeApp final : Peer {
-  std::span<const std::string> app_names() override { return names; }
-  std::vector<std::string> names{"node", "MainThread"};
+  AppNames app_names() override {
+    return std::make_shared<std::vector<std::string>>(std::vector<std::string>{"node", "MainThread"});
+  }
 };
 
 /// Scenarios that are on, in simulated time.
@@ -47,8 +48,8 @@ class Engine {
     std::vector<std::shared_ptr<LiveScenario>> live;
     live.reserve(experiment_lists.size());
     for (const std::string& list : experiment_lists) {
-      live.push_back(std::make_shared<LiveScenario>(config::parse_scenario("experiments: [" + list + "]", "test"), seed,
-                                                    Clock::time_point()));
+      live.push_back(std::make_shared<LiveScenario>(
+          config::parse_scenario("experiments: [" + list + "]", "test").scenario, seed, Clock::time_point()));
     }
     return live;
   }

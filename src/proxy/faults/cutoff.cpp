@@ -21,7 +21,7 @@ Task<> apply(const faults::Cutoff& cutoff, Delivery& delivery, Firing& firing) {
   if (!co_await delivery.pass_until(events->after(cutoff.events), firing)) co_return;
   const std::string after = " after " + counted(cutoff.events, "event");
   if (cutoff.cut == Cut::Abrupt) {
-    firing.fire("Connection dropped" + after);
+    firing.fire_failure("Connection dropped" + after);
     co_return delivery.client().abort(stream::Failure::closed());
   }
   const bool failed = cutoff.cut == Cut::Error;

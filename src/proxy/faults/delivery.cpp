@@ -55,9 +55,9 @@ void Delivery::end_like(const Piece& last) {
   }
 }
 
-Task<> Delivery::pass_on() {
+Task<> Delivery::pass_on(stream::Source& source) {
   send_head();
-  const stream::Pumped pumped = co_await stream::pump(body(), client_.response_body());
+  const stream::Pumped pumped = co_await stream::pump(source, client_.response_body());
   if (pumped.failure) client_.abort(*pumped.failure);
   complete_ = pumped.complete;
 }
@@ -89,7 +89,8 @@ Task<> Delivery::send_content(std::string_view content) {
 }
 
 stream::HeldBody& Delivery::held_body() {
-  if (!held_) source_ = &held_.emplace(*source_, budget_);
+  if (!held_) held_ = std::make_unique<stream::HeldBody>(*source_, budget_);
+  source_ = held_.get();
   return *held_;
 }
 

@@ -42,7 +42,9 @@ class Delivery : Pinned {
   void end_like(const stream::Piece& last);
 
   /// Sends all that has not been sent, unchanged.
-  Task<> pass_on();
+  Task<> pass_on() { return pass_on(body()); }
+  /// The same, through something that reads from body().
+  Task<> pass_on(stream::Source& source);
   Task<> let_through(Firing& firing, std::string why);
 
   /// Reads ahead, within the limits above; body() still gives it all. Fails with the reason if the origin or the memory
@@ -68,7 +70,7 @@ class Delivery : Pinned {
   http::Response& head_;
   stream::Source* source_;
   Budget& budget_;
-  std::optional<stream::HeldBody> held_;
+  std::unique_ptr<stream::HeldBody> held_;
   http::ContentCoding coding_;
   std::string decoded_;
   Reservation memory_;

@@ -35,7 +35,8 @@ Task<> apply(const faults::Drop& drop, Delivery& delivery, Firing& firing) {
   }
   const uint64_t kept = total ? drop.after.of(*total) : drop.after.bytes;
   if (!co_await delivery.pass_until({.count = kept}, firing)) co_return;
-  firing.fire(fmt::format("Connection dropped after {}{} bytes", kept, total ? fmt::format(" of {}", *total) : ""));
+  firing.fire_failure(
+      fmt::format("Connection dropped after {}{} bytes", kept, total ? fmt::format(" of {}", *total) : ""));
   delivery.client().abort(stream::Failure::closed());
 }
 

@@ -40,5 +40,7 @@ Task<> deliver(const faults::Action& action, Delivery& delivery, Firing& firing)
 
 /// Sends a response that is not the origin's to this request.
 Task<> send_instead(const http::WholeResponse& response, stream::ClientStream& client);
+/// The same for one that mishap wrote, which a browser's page must be let to read.
+Task<> send_written(const http::WholeResponse& response, stream::ClientStream& client);
 
 }  // namespace mishap::proxy

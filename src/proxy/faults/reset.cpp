@@ -3,7 +3,7 @@
 namespace mishap::proxy {
 
 Task<> apply(const faults::Reset&, Answering scene) {
-  scene.firing.fire("Connection reset");
+  scene.firing.fire_failure("Connection reset by failure scenario \"" + scene.firing.scenario_name() + "\"");
   scene.client.abort(stream::Failure::reset());
   co_return;
 }

@@ -12,16 +12,16 @@ Task<> send_with_cors(http::WholeResponse response, stream::ClientStream& client
   co_await send_instead(response, client);
 }
 
-Task<> send_written(const http::WholeResponse& response, stream::ClientStream& client) {
-  return client.request().headers.has("origin") ? send_with_cors(response, client) : send_instead(response, client);
-}
-
 }  // namespace
 
 Task<> send_instead(const http::WholeResponse& response, stream::ClientStream& client) {
   // A client that was not told to continue may or may not send its body, so the next request could not be found.
   if (client.request().expects_continue()) client.end_after_response();
   return stream::send_whole(response, client);
+}
+
+Task<> send_written(const http::WholeResponse& response, stream::ClientStream& client) {
+  return client.request().headers.has("origin") ? send_with_cors(response, client) : send_instead(response, client);
 }
 
 bool is_composed(const faults::Action& action, const faults::Subject& subject) {

@@ -14,7 +14,7 @@ Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing) {
   }
   if (!co_await delivery.pass_until(events ? events->after(stall.after) : Mark{.count = stall.after}, firing))
     co_return;
-  firing.fire("Stalled after " + counted(stall.after, in_events ? "event" : "byte"));
+  firing.fire_failure("Stalled after " + counted(stall.after, in_events ? "event" : "byte"));
   if (!stall.limit) {
     co_await delivery.client().departure();
   } else if (!co_await async::within(*stall.limit, delivery.client().departure())) {

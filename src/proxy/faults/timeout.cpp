@@ -14,7 +14,7 @@ Task<> listen_in_silence(stream::ClientStream& client) {
 }  // namespace
 
 Task<> apply(const faults::Timeout& timeout, Answering scene) {
-  scene.firing.fire("Timed out: no answer for " + format_duration(timeout.wait));
+  scene.firing.fire_failure("Timed out: no answer for " + format_duration(timeout.wait));
   co_await async::within(timeout.wait, listen_in_silence(scene.client));
   scene.client.abort(stream::Failure::closed());
 }

@@ -39,7 +39,43 @@ def write_scenario(path, experiments):
     return path
 
 
-class Proxy:
+class Running:
+    """A mishap process, and ways to be its client. It has `process`, `port`, `ca`, `env` and `open`."""
+
+    def dial(self, port=None):
+        self.open.append(socket.create_connection(("127.0.0.1", port or self.port), timeout=PATIENCE))
+        return self.open[-1]
+
+    def dial_forward(self, number=1):
+        return self.dial(int(self.env[f"MISHAP_FORWARD_{number}"].rsplit(":", 1)[1]))
+
+    def tunnel(self, authority):
+        sock = self.dial()
+        sock.sendall(f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n\r\n".encode())
+        answer = read_until(sock)
+        assert answer.startswith(b"HTTP/1.1 200"), answer
+        return sock
+
+    def link(self, url, http2=False, tunnel=False):
+        """A client's connection for requests to `url`. With TLS it trusts the run's CA alone."""
+        scheme, authority = url.split("://")
+        if scheme == "http" and not http2 and not tunnel:
+            return Http1Link(self.dial(), authority, prefix=url)
+        sock = self.tunnel(authority if ":" in authority else f"{authority}:443")
+        if scheme == "https":
+            sock = secure(
+                sock, authority.rsplit(":", 1)[0].strip("[]"), self.ca, ["h2", "http/1.1"] if http2 else ["http/1.1"]
+            )
+        link = (Http2Link if http2 else Http1Link)(sock, authority)
+        self.open.append(link)
+        return link
+
+    def memory_kib(self, figure="VmRSS"):
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(figure))
+
+
+class Proxy(Running):
     """A run around a command that only waits, so that the test itself can be the client."""
 
     def __init__(self, folder, experiments, flags, env):
@@ -77,41 +113,6 @@ class Proxy:
         """Needs --verbose."""
         while words not in self.lines.get(timeout=PATIENCE):
             pass
-
-    def dial(self, port=None):
-        self.open.append(socket.create_connection(("127.0.0.1", port or self.port), timeout=PATIENCE))
-        return self.open[-1]
-
-    def dial_forward(self, number=1):
-        return self.dial(int(self.env[f"MISHAP_FORWARD_{number}"].rsplit(":", 1)[1]))
-
-    def tunnel(self, authority):
-        sock = self.dial()
-        sock.sendall(f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n\r\n".encode())
-        answer = read_until(sock)
-        assert answer.startswith(b"HTTP/1.1 200"), answer
-        return sock
-
-    def link(self, url, http2=False, tunnel=False):
-        """A client's connection for requests to `url`. With TLS it trusts the run's CA alone."""
-        scheme, authority = url.split("://")
-        if scheme == "http" and not http2 and not tunnel:
-            return Http1Link(self.dial(), authority, prefix=url)
-        sock = self.tunnel(authority if ":" in authority else f"{authority}:443")
-        if scheme == "https":
-            sock = secure(
-                sock, authority.rsplit(":", 1)[0].strip("[]"), self.ca, ["h2", "http/1.1"] if http2 else ["http/1.1"]
-            )
-        link = (Http2Link if http2 else Http1Link)(sock, authority)
-        self.open.append(link)
-        return link
-
-    def memory_kib(self, figure="VmRSS"):
-        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith(figure))
-
-    def descriptors(self):
-        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
     def stop(self):
         """Ends the run, with the connections still open, and gives its report."""

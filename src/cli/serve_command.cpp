@@ -1,0 +1,30 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/remote_commands.hpp"
+
+namespace mishap::cli {
+
+ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool json) {
+  options.seed = choose_seed(seed);
+  runner::serve(options, Environment::inherited(), [&](const runner::Addresses& at) {
+    if (json) {
+      print(dump_json({{"proxy", at.proxy},
+                       {"api", at.api},
+                       {"forwards", at.forwards},
+                       {"ca", at.certificate_file},
+                       {"token_file", at.token_file},
+                       {"seed", options.seed}}) +
+            "\n");
+      return;
+    }
+    std::vector<std::vector<std::string>> rows{{"proxy", at.proxy}, {"api", at.api}};
+    for (const std::string& forward : at.forwards) rows.push_back({"forward", forward});
+    rows.push_back({"ca", printable(at.certificate_file) +
+                              " (a browser or phone that uses the proxy gets it at http://mishap.test/)"});
+    rows.push_back({"seed", std::to_string(options.seed)});
+    print(table(rows) + "mishap is ready. Point a terminal at it with: eval \"$(mishap env)\"\n");
+  });
+  return ExitCode::Passed;
+}
+
+}  // namespace mishap::cli

@@ -1,0 +1,28 @@
+#include "traffic/capture.hpp"
+
+namespace mishap::traffic {
+
+void Capture::add(std::shared_ptr<const Record> record) {
+  const size_t bytes = record->memory();
+  const std::scoped_lock lock(mutex_);
+  records_.emplace_back(std::move(record), bytes);
+  bytes_ += bytes;
+  ++added_;
+  for (; records_.size() > kMostRecords || bytes_ > kMostBytes; records_.pop_front()) bytes_ -= records_.front().second;
+}
+
+Records Capture::since(uint64_t& cursor) const {
+  const std::scoped_lock lock(mutex_);
+  Records found(std::min<uint64_t>(records_.size(), added_ - std::min(cursor, added_)));
+  for (size_t i = 0; i < found.size(); ++i) found[i] = records_[records_.size() - found.size() + i].first;
+  cursor = added_;
+  return found;
+}
+
+void Capture::clear() {
+  const std::scoped_lock lock(mutex_);
+  records_.clear();
+  bytes_ = 0;
+}
+
+}  // namespace mishap::traffic

@@ -1,0 +1,143 @@
+#include "traffic/record_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/base64.hpp"
+#include "base/timestamp.hpp"
+#include "base/version.hpp"
+#include "http/coding.hpp"
+#include "traffic/record_subject.hpp"
+#include "traffic/redact.hpp"
+
+namespace mishap::traffic {
+namespace {
+
+constexpr size_t kMostDecoded = 4 * kMiB;
+
+double milliseconds(Duration duration) { return std::round(to_seconds(duration) * 1e6) / 1e3; }
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+std::string url_of(const Record& record) { return record.origin.url() + redact(record.request.target); }
+
+std::string_view version_of(const http::Head& head) {
+  constexpr auto kNames = std::to_array<std::string_view>({"HTTP/1.0", "HTTP/1.1", "HTTP/2"});
+  return kNames.at(static_cast<size_t>(head.version));
+}
+
+Json headers_of(const http::Head& head) {
+  Json list = Json::array();
+  for (const http::Field field : head.headers)
+    list.push_back({{"name", field.name}, {"value", redact_value(field.name, field.value)}});
+  return list;
+}
+
+/// In the form of HAR's `content`.
+Json content_of(const http::Head& head, const CapturedBody& body) {
+  auto coding = http::ContentCoding::of(head.headers);
+  const Result<std::string> decoded = coding ? coding->decode(body.bytes, kMostDecoded) : fail(coding.error());
+  Json content{{"size", body.size}, {"mimeType", head.headers.get("content-type")}, {"text", ""}};
+  // What cannot be decoded cannot be searched for credentials either.
+  if (!decoded) {
+    content["comment"] = "left out: " + decoded.error();
+  } else if (is_utf8_text(*decoded)) {
+    content["text"] = redact(*decoded);
+  } else {
+    content["text"] = base64_encode(head.media_type().starts_with("multipart/") ? redact(*decoded) : *decoded);
+    content["encoding"] = "base64";
+  }
+  if (body.bytes.size() < body.size)
+    content["comment"] = "only the first " + format_size(body.bytes.size()) + " were kept";
+  return content;
+}
+
+Json har_request(const Record& record) {
+  Json query = Json::array();
+  for (const auto& [name, value] : http::parse_query(http::query_of(record.request.target)))
+    query.push_back({{"name", name}, {"value", redact_value(name, value)}});
+  Json request{{"method", record.request.method},
+               {"url", url_of(record)},
+               {"httpVersion", version_of(record.request)},
+               {"cookies", Json::array()},
+               {"headers", headers_of(record.request)},
+               {"queryString", query},
+               {"headersSize", -1},
+               {"bodySize", record.request_body.size}};
+  if (record.request_body.size > 0) request["postData"] = content_of(record.request, record.request_body);
+  return request;
+}
+
+Json har_response(const Record& record) {
+  http::Response none = http::Response::with_status(0);
+  const http::Response& head = record.response ? *record.response : none;
+  return {{"status", head.status},
+          {"statusText", head.version == http::Version::Http2 ? "" : head.reason},
+          {"httpVersion", version_of(head)},
+          {"cookies", Json::array()},
+          {"headers", headers_of(head)},
+          {"content", content_of(head, record.response_body)},
+          {"redirectURL", redact(head.headers.get("location"))},
+          {"headersSize", -1},
+          {"bodySize", record.response_body.size},
+          {"_error", or_null(record.failure)}};
+}
+
+}  // namespace
+
+Json summarize(const Record& record) {
+  RecordSubject subject(record);
+  return {{"number", record.number},
+          {"time", rfc3339(record.started, /*nanoseconds=*/true)},
+          {"app", record.app && !record.app->empty() ? Json(record.app->front()) : Json()},
+          {"method", record.request.method},
+          {"url", url_of(record)},
+          {"operations", subject.operations()},
+          {"status", record.response ? Json(record.response->status) : Json()},
+          {"size", record.response_body.size},
+          {"duration_ms", milliseconds(record.duration)},
+          {"in_flight", record.in_flight},
+          {"scenario", or_null(record.scenario)},
+          {"fault", or_null(record.fault)},
+          {"failure", or_null(record.failure)},
+          {"rules", record.rules}};
+}
+
+Json detail(const Record& record) {
+  Json json = summarize(record);
+  json["request"] = har_request(record);
+  json["response"] = record.response ? har_response(record) : Json();
+  return json;
+}
+
+Json to_har(const Records& records) {
+  Json entries = Json::array();
+  for (const auto& record : records) {
+    const Duration wait = record->response ? record->until_head : record->duration;
+    entries.push_back(
+        {{"startedDateTime", rfc3339(record->started, /*nanoseconds=*/true)},
+         {"time", milliseconds(record->duration)},
+         {"request", har_request(*record)},
+         {"response", har_response(*record)},
+         {"cache", Json::object()},
+         {"timings", {{"send", 0}, {"wait", milliseconds(wait)}, {"receive", milliseconds(record->duration - wait)}}},
+         {"_number", record->number},
+         {"_scenario", or_null(record->scenario)},
+         {"_fault", or_null(record->fault)}});
+  }
+  return {{"log",
+           {{"version", "1.2"},
+            {"creator", {{"name", "mishap"}, {"version", version()}}},
+            {"entries", std::move(entries)}}}};
+}
+
+Json to_json(const Event& event) {
+  return {{"scenario", event.experiment->scenario().definition().name},
+          {"experiment", event.experiment->definition().name},
+          {"fired", event.fired},
+          {"timestamp", rfc3339(event.time, /*nanoseconds=*/true)},
+          {"request", event.request->number()},
+          {"match", event.match_number},
+          {"method", event.request->method()},
+          {"url", event.request->url()},
+          {"result", event.result()}};
+}
+
+}  // namespace mishap::traffic

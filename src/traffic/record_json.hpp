@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/json.hpp"
+#include "traffic/capture.hpp"
+#include "traffic/event.hpp"
+
+/// Records and events as JSON, with bodies decoded and credentials redacted.
+namespace mishap::traffic {
+
+/// One line of a list.
+Json summarize(const Record& record);
+/// With heads and bodies.
+Json detail(const Record& record);
+Json to_har(const Records& records);
+
+Json to_json(const Event& event);
+
+}  // namespace mishap::traffic
