@@ -21,11 +21,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 
 find_program(MISHAP_LLD ld.lld-19)
-if(MISHAP_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(MISHAP_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 20)
   add_link_options("--ld-path=${MISHAP_LLD}")
-  # A request crosses a dozen small functions in as many files.
-  add_compile_options($<$<CONFIG:Release>:-flto=thin>)
-  add_link_options("$<$<CONFIG:Release>:-flto=thin;-Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto>")
+  # A request crosses a dozen small functions in as many files. An older archiver cannot index the bitcode.
+  if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_AR MATCHES "llvm-ar-19$")
+    add_compile_options(-flto=thin)
+    add_link_options(-flto=thin "-Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto")
+  endif()
 endif()
 
 set(MISHAP_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")

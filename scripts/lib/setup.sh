@@ -45,7 +45,7 @@ install_packages() {
 build() {
   local preset=$1
   shift
-  install_packages clang-19 lld-19 cmake ninja-build libboost1.81-dev libbrotli-dev libcli11-dev libevent-dev \
+  install_packages clang-19 lld-19 llvm-19 cmake ninja-build libboost1.81-dev libbrotli-dev libcli11-dev libevent-dev \
     libfmt-dev libnghttp2-dev libre2-dev libssl-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
   cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2

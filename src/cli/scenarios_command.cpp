@@ -30,7 +30,7 @@ std::string source_of(const RemoteFlags& flags, Query& query) {
   const size_t sources = (flags.file.empty() ? 0 : 1) + flags.fields.count("template") + flags.fields.count("request");
   if (sources > 1) throw UsageError("give one of FILE, --template and --request");
   if (!flags.fields.contains("template") && flags.fields.size() > flags.fields.count("request")) {
-    throw UsageError("--url, --operation and --provider narrow a --template; a file has its own 'match'");
+    throw UsageError("--url, --operation and --provider go only with --template");
   }
   if (flags.file.empty()) return flags.fields.empty() ? "" : dump_json(flags.fields);
   query["file"] = flags.file == "-" ? "stdin" : flags.file;
@@ -122,7 +122,8 @@ void list_rules(const RemoteFlags& flags) {
   if (printed_as_json(rules, flags)) return;
   std::vector<std::vector<std::string>> rows;
   for (const Json& rule : rules)
-    rows.push_back({state_of(rule), cell(rule["name"]), cell(rule["kind"]), cell(rule["match"])});
+    rows.push_back({state_of(rule), cell(rule["name"]), cell(rule["kind"]), cell(rule["match"]),
+                    rule["saved"] == true ? "" : "(not saved)"});
   print(rules.empty() ? "There are no rules. Add some with: mishap rules import FILE\n" : table(rows));
 }
 

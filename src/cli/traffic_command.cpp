@@ -69,9 +69,10 @@ void list_traffic(const RemoteFlags& flags) {
         : flags.query.empty() ? "Nothing has been captured. Start your app after: eval \"$(mishap env)\"\n"
                               : "No captured request matches.\n");
   // A client that does not trust the CA leaves no request to list.
-  if (!requests.empty()) return;
+  if (!requests.empty() || !flags.query.empty()) return;
   const Json status = client.call("GET", {"status"});
-  for (const auto& [problem, count] : status["problems"].get_ref<const Json::object_t&>()) print_error(problem);
+  for (const auto& [problem, count] : status["problems"].get_ref<const Json::object_t&>())
+    print_error("the proxy has noted: " + problem);
 }
 
 void show_request(const RemoteFlags& flags) { print_request(server().call("GET", {"traffic", flags.name}), flags); }
@@ -103,6 +104,8 @@ void count_traffic(const RemoteFlags& flags) {
     print(fmt::format("{} of {} captured requests would match\n", cell(counts["matching"]), cell(counts["captured"])));
 }
 
-void clear_traffic(const RemoteFlags& flags) { printed_as_json(server().call("DELETE", {"traffic"}), flags); }
+void clear_traffic(const RemoteFlags& flags) {
+  printed_as_json(server().call("DELETE", {"traffic"}, flags.query), flags);
+}
 
 }  // namespace mishap::cli

@@ -168,7 +168,10 @@ std::string join_surrogate_pairs(std::string_view text) {
 Node Node::parse(std::string_view text, std::string_view file_name) {
   TreeBuilder builder(file_name);
   const bool json_with_escapes = text.contains("\\u") && Json::accept(text);
-  std::istringstream stream(json_with_escapes ? join_surrogate_pairs(text) : std::string(text));
+  std::string source = json_with_escapes ? join_surrogate_pairs(text) : std::string(text);
+  if (!source.contains('\n'))
+    std::ranges::replace(source, '\r', '\n');  // YAML allows lines that end in CR; yaml-cpp does not.
+  std::istringstream stream(source);
   try {
     YAML::Parser parser(stream);
     // One document and perhaps an empty one after it. The parser finds endless empty documents in some bad input.

@@ -28,9 +28,8 @@ void refuse_taken(const std::vector<Entry<Thing>>& entries, const std::string& n
 }
 
 template <class Thing>
-void append(std::vector<Entry<Thing>>& entries, Entry<Thing> entry, bool saved = true) {
+void append(std::vector<Entry<Thing>>& entries, Entry<Thing> entry) {
   refuse_taken(entries, entry.name);
-  entry.saved = saved;
   entries.push_back(std::move(entry));
 }
 
@@ -64,10 +63,33 @@ RuleEntry rule_entry(const config::RuleDefinition& definition) {
   return make_entry(definition.rule->name, definition.source, definition.rule, definition.enabled);
 }
 
+/// The entry with that definition, under its name or under one that free_name() made from it.
 template <class Thing>
-bool has_same(const std::vector<Entry<Thing>>& entries, const std::string& name, const config::Node& source) {
-  const auto namesake = find(entries, name);
-  return namesake != entries.end() && *namesake->yaml == source.to_yaml();
+Entry<Thing>* find_twin(std::vector<Entry<Thing>>& entries, const std::string& name, const config::Node& source) {
+  const auto twin = std::ranges::find_if(entries, [&](const Entry<Thing>& entry) {
+    const bool renamed = entry.name.starts_with(name + " ") && parse_number<int>(entry.name.substr(name.size() + 1));
+    return (entry.name == name || renamed) && *entry.yaml == source.with("name", entry.name).to_yaml();
+  });
+  return twin == entries.end() ? nullptr : &*twin;
+}
+
+/// Puts those of the command line in front of the saved ones. One that is saved already is only switched on.
+template <class Thing>
+void put_first(std::vector<Entry<Thing>> given, std::vector<Entry<Thing>>& entries) {
+  auto place = ptrdiff_t{0};
+  for (Entry<Thing>& entry : given) {
+    if (Entry<Thing>* twin = find_twin(entries, entry.name, entry.source)) {
+      twin->on = twin->on || entry.on;
+    } else if (find(entries, entry.name) != entries.end()) {
+      throw Conflict(
+          fmt::format("'{}' is in a file on the command line, and a different one of that name is saved; rename the "
+                      "one in the file",
+                      entry.name));
+    } else {
+      entry.saved = false;
+      entries.insert(entries.begin() + place++, std::move(entry));
+    }
+  }
 }
 
 }  // namespace
@@ -76,8 +98,6 @@ Catalogue::Catalogue(std::optional<std::filesystem::path> file, config::RulesFil
                      traffic::Journal& journal, Publish publish)
     : file_(std::move(file)), seed_(seed), journal_(journal), publish_(std::move(publish)) {
   State first;
-  for (auto& definition : given.scenarios) append(first.scenarios, entry_for(std::move(definition)), /*saved=*/false);
-  for (const auto& definition : given.rules) append(first.rules, rule_entry(definition), /*saved=*/false);
   if (file_ && std::filesystem::exists(*file_)) {
     config::RulesFile saved = config::RulesFile::load(*file_);
     on_disk_ = read_file(*file_).value_or("");
@@ -87,6 +107,11 @@ Catalogue::Catalogue(std::optional<std::filesystem::path> file, config::RulesFil
     }
     for (const auto& definition : saved.rules) append(first.rules, rule_entry(definition));
   }
+  State passing;
+  for (auto& definition : given.scenarios) passing.scenarios.push_back(entry_for(std::move(definition)));
+  for (const auto& definition : given.rules) passing.rules.push_back(rule_entry(definition));
+  put_first(std::move(passing.scenarios), first.scenarios);
+  put_first(std::move(passing.rules), first.rules);
   as_saved_ = write(first, /*saving=*/true);
   commit(std::move(first));
 }
@@ -177,8 +202,8 @@ Catalogue::Imported Catalogue::import(config::RulesFile file) {
   State next = state_;
   Imported imported;
   const auto take = [&](auto& entries, const std::string& name, const config::Node& source, const auto& read) {
-    if (has_same(entries, name, source)) {
-      imported.skipped.push_back(name);
+    if (auto* twin = find_twin(entries, name, source)) {
+      (std::exchange(twin->saved, true) ? imported.skipped : imported.added).push_back(twin->name);
     } else {
       append(entries, read(source.with("name", imported.added.emplace_back(free_name(entries, name)))));
     }
@@ -216,7 +241,7 @@ void Catalogue::save(const State& next) {
   if (text.size() > config::kMaxFileSize)
     throw UsageError("the saved rules would be larger than the limit of " + format_size(config::kMaxFileSize));
   if (std::filesystem::exists(*file_) && read_file(*file_) != on_disk_) {
-    throw Conflict(fmt::format(
+    throw SetupError(fmt::format(
         "{} has been changed by something else, and mishap will not overwrite it; restart the server to load it",
         file_->string()));
   }

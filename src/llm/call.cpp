@@ -15,13 +15,12 @@ void Call::force_tool(std::string_view name) {
 
 std::string Call::id(std::string_view prefix, size_t length, uint64_t purpose) const {
   constexpr std::string_view kDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-  std::string text;
-  text.reserve(prefix.size() + length);
-  text += prefix;
+  std::string text(prefix.size() + length, '\0');
+  prefix.copy(text.data(), prefix.size());
   uint64_t bits = 0;
   for (size_t i = 0; i < length; ++i, bits /= kDigits.size()) {
     if (i % 10 == 0) bits = mix(mix(nonce, purpose), i);
-    text += kDigits[bits % kDigits.size()];
+    text[prefix.size() + i] = kDigits[bits % kDigits.size()];
   }
   return text;
 }

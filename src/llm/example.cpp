@@ -80,6 +80,10 @@ class Generator {
       if (depth <= kGenerousDepth || std::ranges::find(required, name, &JsonView::text) != required.end())
         add(json_quote(name) + ":" + value(property, depth + 1));
     }
+    for (size_t i = schema["properties"].members().size();
+         i < count_in(schema["minProperties"], 0) && values_ <= kMostValues; ++i) {
+      add(fmt::format(R"("key{}":{})", i, value(schema["additionalProperties"], depth + 1)));
+    }
     for (const JsonView part : schema["allOf"].items()) {
       const std::string more = value(part, depth + 1);
       if (more.starts_with('{')) add(std::string_view(more).substr(1, more.size() - 2));
@@ -122,6 +126,7 @@ class Generator {
          {"hostname", "example.com"},
          {"uri", "https://example.com/"},
          {"ipv4", "192.0.2.1"},
+         {"ipvanyaddress", "192.0.2.1"},
          {"ipv6", "2001:db8::1"},
          {"uuid", "3f2b8c1e-7a4d-4e6b-9c0f-5d1a2b3c4d5e"}});
     for (const auto& [format, example] : kFormats) {

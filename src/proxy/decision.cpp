@@ -59,6 +59,7 @@ Task<> Decider::read_body(bool for_conditions) {
   Held held = Held::TooLarge;
   if (in_.request.body_size.value_or(0) <= faults::kMaxBodyForConditions) {
     in_.forwarder.invite_body();
+    body.expect(in_.request.body_size.value_or(0));
     held = co_await body.hold(faults::kMaxBodyForConditions,
                               in_.request.body_size ? std::nullopt : std::optional(patience));
   }

@@ -13,7 +13,7 @@ namespace {
 
 /// A FIN this soon after the request is a client that has finished sending; a later one is a client that gave up.
 constexpr Duration kHalfCloseWindow = 100ms;
-/// With after_origin, how long the origin gets to finish a body that nobody will see.
+/// How long to wait for the rest of a body that is going nowhere.
 constexpr Duration kLostBodyPatience = 1s;
 
 /// What a response's body passes through before any fault acts on it. Most need none of it.
@@ -147,7 +147,12 @@ Task<stream::Source*> Exchange::set_up(Stages& stages, http::Response& head) {
 Task<> Exchange::pass_on(const Unanswered& unanswered) {
   if (decision_.firing) decision_.firing->let_through("the origin failed");
   if (!unanswered.problem.empty()) context_.shared.journal.note_problem(unanswered.problem);
-  if (record_ != nullptr) record_->failure = unanswered.problem;
+  if (record_ != nullptr) {
+    record_->failure = unanswered.problem;
+    // So that it can be repeated once the origin is back.
+    if (unanswered.unreachable && !client_.request().expects_continue())
+      co_await origin_.request_body().hold(traffic::Record::kRequestCap, kLostBodyPatience);
+  }
   if (unanswered.unreachable && (passage_.to_proxy || passage_.site->is_off_limits())) {
     co_await send_instead(http::WholeResponse::explanation(502, unanswered.problem), client_);
   } else {

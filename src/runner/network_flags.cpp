@@ -42,8 +42,8 @@ void check_exposure(const net::Address& host, const std::vector<proxy::Forward>&
         fmt::format("--host {} is open to other machines, so it needs --proxy-auth or --allow", host.host()));
   for (const proxy::Forward& forward : forwards) {
     if (!forward.listen.is_loopback())
-      throw UsageError(
-          fmt::format("--forward: {} is not a loopback address, so it needs --allow", forward.listen.host()));
+      throw UsageError(fmt::format("--forward: {} is not a loopback address; only serve may listen there, with --allow",
+                                   forward.listen.host()));
   }
 }
 

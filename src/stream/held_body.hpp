@@ -16,6 +16,8 @@ class HeldBody final : public Source {
   HeldBody(Source& source, Budget& budget, size_t replayable = 0)
       : source_(source), memory_(budget), replayable_(replayable) {}
 
+  /// Saves copying as a body of known size arrives.
+  void expect(size_t size) { held_.reserve(size); }
   /// Reads ahead to the end, or until more than `limit` bytes are held or `patience` has run out.
   Task<Held> hold(size_t limit, std::optional<Duration> patience);
   std::string_view held() const { return held_; }

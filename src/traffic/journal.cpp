@@ -1,6 +1,7 @@
 #include "traffic/journal.hpp"
 
 #include "base/hash.hpp"
+#include "traffic/redact.hpp"
 
 namespace mishap::traffic {
 namespace {
@@ -75,7 +76,8 @@ void Journal::count_tunnel(const http::Origin& origin) {
   tally(seen_.tunnels, origin.host_port(), "(others)");
 }
 
-void Journal::note_problem(const std::string& problem) {
+void Journal::note_problem(std::string_view raw) {
+  const std::string problem = redact(raw);
   if (watcher_ != nullptr) watcher_->on_problem(problem);
   const std::scoped_lock lock(mutex_);
   tally(seen_.problems, problem, "other problems, too many to list");

@@ -57,7 +57,7 @@ class Journal : Pinned {
   void note_request(uint64_t number, const faults::Subject& subject, bool matched);
   void record(Event event);
   void count_tunnel(const http::Origin& origin);
-  void note_problem(const std::string& problem);
+  void note_problem(std::string_view raw);
 
   Observations observations() const;
 

@@ -14,6 +14,8 @@ bool in_name(char c) { return is_letter(c) || is_digit(c) || std::string_view("_
 struct Extent {
   size_t start = 0;
   size_t end = 0;
+  /// It is a JSON value other than a string, and its replacement needs quotes to be one.
+  bool bare_json = false;
 };
 
 Extent until_any(std::string_view text, size_t start, std::string_view stops) {
@@ -31,6 +33,22 @@ Extent value_at(std::string_view text, size_t start, std::string_view stops) {
     return {.start = start + quote.size(), .end = start + std::min(end, rest.size())};
   }
   return until_any(text, start, stops);
+}
+
+/// A JSON value of any kind. One that is cut short runs to the end of the text.
+Extent json_value_at(std::string_view text, size_t start) {
+  Extent value = value_at(text, start, ",}]\n");
+  value.bare_json = value.start == start;
+  if (!value.bare_json || start == text.size() || (text[start] != '{' && text[start] != '[')) return value;
+  int depth = 0;
+  for (value.end = start; value.end < text.size() && (depth > 0 || value.end == start); ++value.end) {
+    const char c = text[value.end];
+    if (c == '{' || c == '[') ++depth;
+    if (c == '}' || c == ']') --depth;
+    if (c == '"' && text[value.end - 1] != '\\') value.end = value_at(text, value.end, "").end;
+  }
+  value.end = std::min(value.end, text.size());
+  return value;
 }
 
 /// curl's -u and its relatives take user:password.
@@ -69,8 +87,8 @@ Extent secret_after(std::string_view name, std::string_view rest) {
   const bool labelled = colon != kNone && rest[colon] == ':' && !port;
   if ((!assigned && !labelled) || !is_secret_name(name)) return {};
   if (assigned) return value_at(rest, 1, "& \"'\n");
-  const bool json = colon > 0;
-  return value_at(rest, rest.find_first_not_of(' ', colon + 1), json ? ",}]{[\n" : "\"'\r\n");
+  const size_t start = std::min(rest.size(), rest.find_first_not_of(colon > 0 ? " \t\r\n" : " ", colon + 1));
+  return colon > 0 ? json_value_at(rest, start) : value_at(rest, start, "\"'\r\n");
 }
 
 }  // namespace
@@ -94,7 +112,8 @@ std::string redact(std::string_view text) {
     text.remove_prefix(name.size());
     if (!in_name(name[0])) continue;
     if (const Extent secret = secret_after(name, text); secret.start < secret.end) {
-      out.append(text.substr(0, secret.start)).append(kRedacted);
+      const std::string_view quote = secret.bare_json ? "\"" : "";
+      out.append(text.substr(0, secret.start)).append(quote).append(kRedacted).append(quote);
       text.remove_prefix(secret.end);
     }
   }

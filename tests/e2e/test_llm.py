@@ -189,6 +189,7 @@ def test_structured_output_fits_demanding_schemas(proxy):
     }
     properties = {
         "chain": {"$ref": "#/$defs/node"},
+        "map": {"type": "object", "minProperties": 2, "additionalProperties": {"type": "integer"}},
         "kind": {"enum": ["a", 2, None]},
         "fixed": {"const": {"a": [1.5]}},
         "share": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
@@ -223,6 +224,20 @@ def test_a_body_that_is_not_json_still_gets_the_fault(proxy, mode):
     run = proxy({"failure": mode, "provider": "openai"}, flags=["--offline"])
     assert json.loads(post(run.link("https://api.openai.com"), "/v1/chat/completions", b"\xff not json").body)
     assert run.counts() == [(1, 1)]
+
+
+def test_the_stand_in_calls_only_an_allowed_tool(proxy):
+    tools = [{"type": "function", "function": {"name": name}} for name in "abcdefgh"]
+    choice = {"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": tools[5:6]}}
+    reply = post(
+        proxy(flags=["--offline"]).link("https://api.openai.com"),
+        "/v1/chat/completions",
+        {"tools": tools, "tool_choice": choice},
+    )
+    assert json.loads(reply.body)["choices"][0]["message"]["tool_calls"][0]["function"] == {
+        "name": "f",
+        "arguments": "{}",
+    }
 
 
 def test_a_tool_failure_needs_a_tool(proxy):

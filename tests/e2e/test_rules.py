@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness.mishap import environment
+from harness.origin import read_until
 
 STATUS = {"http_status": 503}
 
@@ -122,6 +123,25 @@ def test_a_client_that_gives_up_on_a_held_body_has_met_the_fault(origin, proxy):
     run = proxy({"fault": "drop"})
     run.link(server.url).request().read_head()
     assert run.results() == ["Held the body until the client left"] and run.counts() == [(1, 1)]
+
+
+def test_a_body_that_goes_on_is_held_for_ten_seconds(origin, proxy):
+    server = origin(lambda s: (s.send_response(200), s.send(b"12345678"), s.link.wait_for_departure(s)))
+    got = proxy({"fault": "drop"}).link(server.url).fetch()
+    assert (got.body, got.ending) == (b"1234", "closed")
+
+
+def test_kept_bodies_share_one_budget(server, proxy):
+    size = 60 << 20
+
+    def large(sock):
+        read_until(sock)
+        sock.sendall(b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: %d\r\n\r\n" % size + bytes(size))
+
+    run, url = proxy({"fault": "stale"}), f"http://localhost:{server(large).port}/[1-5]"
+    sizes = subprocess.check_output(["curl", "-so", "/dev/null", "-w", "%{size_download} ", url], env=run.env)
+    assert sizes.split() == [b"%d" % size] * 5
+    assert ["memory for held bodies is used up" in result for result in run.results()] == [False] * 4 + [True]
 
 
 def test_stale_keeps_the_first_response_even_before_its_turn(origin, proxy):

@@ -220,7 +220,7 @@ def test_a_damaged_rules_file_is_reported_and_never_overwritten(serve, content, 
     server = serve()
     server.add("a", STATUS)
     (server.home / "rules.yaml").write_text(content)
-    assert "will not overwrite" in server.cli("scenarios", "delete", "a", code=4) and names(server) == [("a", True)]
+    assert "will not overwrite" in server.cli("scenarios", "delete", "a", code=2) and names(server) == [("a", True)]
     server.stop()
     assert words in server.cli("serve", "--port", 0, "--api-port", 0, code=4)
     assert (server.home / "rules.yaml").read_text() == content
@@ -247,7 +247,22 @@ def test_export_import_and_tools(serve, tmp_path):
     server.api("PUT", "scenarios/down", {"experiments": [{"match": {"url": "*"}, "fault": "reset"}]})
     assert server.json("rules", "import", file) == {"added": ["down 2"], "skipped": ["teapot", "local"]}
     assert names(server) == [("down", True), ("teapot", False), ("down 2", False)]
-    assert "reset" in server.cli("scenarios", "show", "down")
+    assert "reset" in server.cli("scenarios", "show", "down") and server.json("rules", "import", file)["added"] == []
+
+
+def test_a_file_on_the_command_line_and_the_same_saved(serve, tmp_path):
+    file = tmp_path / "tools.yaml"
+    file.write_text("format: 1\nscenarios: [{name: s, enabled: true, experiments: [{match: {url: a}, fault: reset}]}]")
+    first = serve("--tools", file)
+    assert first.json("rules", "import", file)["added"] == ["s"]
+    first.stop()
+    second = serve("--tools", file)
+    assert [(entry["on"], entry["saved"]) for entry in second.json("scenarios")] == [(True, True)]
+    second.stop()
+    file.write_text(file.read_text().replace("reset", "drop"))
+    assert "a different one of that name is saved" in second.cli(
+        "serve", "--tools", file, "--port", 0, "--api-port", 0, code=4
+    )
 
 
 def test_switching_and_editing_under_load_keeps_counts_exact(origin, serve):

@@ -58,11 +58,12 @@ def test_a_broken_request_is_tagged_and_so_is_its_repeat(origin, serve, fault, f
 
 def test_an_origins_failure_and_a_request_in_flight(origin, serve):
     server = serve()
-    server.link("http://localhost:1").fetch()
+    server.link("http://localhost:1").fetch(method="POST", body=b"order")
     server.link(origin(lambda stream: stream.reset()).url).fetch()
     server.link(origin(lambda s: (s.send_response(200), s.link.wait_for_departure(s))).url).request().read_head()
     refused, reset, open_ = server.json("traffic")
     assert "Connection refused" in refused["failure"] and reset["failure"] == "Connection reset by the origin"
+    assert server.json("traffic", "repeat", "1")["request"]["postData"]["text"] == "order"
     assert (open_["in_flight"], open_["status"], open_["failure"]) == (True, 200, None)
 
 
@@ -96,6 +97,7 @@ def test_filters_counting_and_har(origin, serve, tmp_path):
     entries = json.loads(file.read_text())["log"]["entries"]
     assert [entry["request"]["method"] for entry in entries] == ["GET", "POST"] and file.stat().st_mode & 0o777 == 0o600
     assert base64.b64decode(entries[0]["response"]["content"]["text"]) == binary
+    assert "status" in server.cli("traffic", "--status", "404", "clear", code=4) and len(server.json("traffic")) == 3
     server.cli("traffic", "clear")
     assert server.json("traffic") == []
 

@@ -14,7 +14,10 @@ TEST(Redact, HidesCredentials) {
            {"curl -H 'X-Goog-Api-Key: k' -u me:pw --token t url",
             "curl -H 'X-Goog-Api-Key: REDACTED' -u me:REDACTED --token REDACTED url"},
            {R"({"accessToken" : "a\"b", "password":12, "n": 1})",
-            R"({"accessToken" : "REDACTED", "password":REDACTED, "n": 1})"},
+            R"({"accessToken" : "REDACTED", "password":"REDACTED", "n": 1})"},
+           {R"({"token":
+ ["a]", {"b": "c"}], "n": 1, "secret": {"v": "cut)",
+            "{\"token\":\n \"REDACTED\", \"n\": 1, \"secret\": \"REDACTED\""},
            {R"(-d "{\"password\": \"p\"}")", R"(-d "{\"password\": \"REDACTED\"}")"},
            {"OPENAI_API_KEY='k k' run", "OPENAI_API_KEY='REDACTED' run"},
        }) {

@@ -47,6 +47,19 @@ void read_chat(Call& call) {
   call.output_schema = body["response_format"]["json_schema"]["schema"];
 }
 
+/// Chat Completions nests what Responses has flat.
+void keep_allowed_tools(Call& call) {
+  const JsonView choice = call.body["tool_choice"];
+  if (choice["type"].text() != "allowed_tools") return;
+  const JsonView allowed = choice["allowed_tools"].otherwise(choice);
+  const auto listed = allowed["tools"].items();
+  std::erase_if(call.tools, [&](const Tool& tool) {
+    return std::ranges::none_of(
+        listed, [&](JsonView entry) { return entry["function"].otherwise(entry)["name"].text() == tool.name; });
+  });
+  call.must_call_tool = allowed["mode"].text() == "required";
+}
+
 }  // namespace
 
 Api OpenAi::api_of(std::string_view path) const {
@@ -65,6 +78,7 @@ void OpenAi::read_details(Call& call) const {
     return;
   }
   (call.api == Api::Responses ? responses::read_details : read_chat)(call);
+  keep_allowed_tools(call);
   const std::string_view choice = call.body["tool_choice"].text();
   if (choice == "none") call.tools.clear();
   if (choice == "required") call.must_call_tool = true;

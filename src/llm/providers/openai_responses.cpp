@@ -12,6 +12,7 @@ class Writer {
         reply_(reply),
         refused_(reply.stop == Stop::Refused),
         cut_(reply.stop == Stop::Length || reply.stop == Stop::Filtered),
+        message_id_(has_message() ? call.id("msg_", 48, 1) : ""),
         start_(fmt::format(
             FMT_COMPILE(
                 R"({{"id":"{}","object":"response","created_at":{},"model":{},"error":null,"instructions":null,"metadata":{{}},)"
@@ -54,7 +55,7 @@ class Writer {
   }
   std::string message(bool done) const {
     return fmt::format(FMT_COMPILE(R"({{"id":"{}","type":"message","status":"{}","role":"assistant","content":[{}]}})"),
-                       call_.id("msg_", 48, 1), status(done), done ? part(reply_.text) : "");
+                       message_id_, status(done), done ? part(reply_.text) : "");
   }
   std::string function_call(bool done) const {
     return fmt::format(
@@ -70,7 +71,7 @@ class Writer {
 
   void stream_message() {
     const std::string place =
-        fmt::format(FMT_COMPILE(R"("item_id":"{}","output_index":0,"content_index":0,)"), call_.id("msg_", 48, 1));
+        fmt::format(FMT_COMPILE(R"("item_id":"{}","output_index":0,"content_index":0,)"), message_id_);
     add("response.output_item.added", R"("output_index":0,"item":)", message(false));
     add("response.content_part.added", place, R"("part":)", part(""));
     for (const std::string_view text : deltas_of(reply_.text)) {
@@ -100,6 +101,7 @@ class Writer {
   const Reply& reply_;
   bool refused_;
   bool cut_;
+  std::string message_id_;
   std::string start_;
   Events events_;
 };

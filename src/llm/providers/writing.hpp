@@ -5,6 +5,7 @@
 #include <ctime>
 #include <string>
 
+#include "base/buffer.hpp"
 #include "base/json.hpp"
 #include "http/message.hpp"
 
@@ -15,21 +16,23 @@ namespace mishap::llm {
 /// A stream of server-sent events.
 class Events {
  public:
-  Events() { text_.reserve(4 * kKiB); }
-
   /// The parts, joined, are the data. An empty name is left out.
   void add(std::string_view name, std::initializer_list<std::string_view> parts, std::string_view line_end = "\n") {
-    if (!name.empty()) text_.append("event: ").append(name).append(line_end);
-    text_ += "data: ";
-    for (const std::string_view part : parts) text_ += part;
-    text_.append(line_end).append(line_end);
+    if (!name.empty()) append({"event: ", name, line_end});
+    append({"data: "});
+    append(parts);
+    append({line_end, line_end});
     ++count_;
   }
   uint64_t count() const { return count_; }
-  std::string take() { return std::move(text_); }
+  std::string take() const { return std::string(text_.view()); }
 
  private:
-  std::string text_;
+  void append(std::initializer_list<std::string_view> parts) {
+    for (const std::string_view part : parts) text_.append(part);
+  }
+
+  Buffer text_;
   uint64_t count_ = 0;
 };
 
