@@ -65,7 +65,7 @@ def table(build: Path, origin: Origin, wanted: Callable[[str], bool]) -> Iterato
         ) as base:
 
             def measure(proxy: servers.Proxy) -> float:
-                flags = (
+                flags: tuple[str, ...] = (
                     "--body",
                     str(origin.folder / "request.json"),
                     "--status",

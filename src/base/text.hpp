@@ -42,8 +42,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 template <class T>
 std::optional<T> parse_number(std::string_view text) {
   T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
 

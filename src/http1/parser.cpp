@@ -74,7 +74,8 @@ class HeadParser final : public QuietParser<std::is_same_v<Message, http::Reques
     // Beast joins a folded value in a buffer of its own.
     if (value.empty()) {
       message_.headers.index(line_start, name.size(), line_start + name.size(), 0);
-    } else if (std::less_equal()(name.data(), value.data()) && std::less()(value.data(), lines_.end())) {
+    } else if (std::less_equal()(name.data(), value.data()) &&
+               std::less()(value.data(), lines_.data() + lines_.size())) {
       message_.headers.index(line_start, name.size(), static_cast<size_t>(value.data() - lines_.data()), value.size());
     } else {
       error = beast::http::error::bad_obs_fold;

@@ -12,6 +12,8 @@ using End = net::Connection::End;
 using http::Version;
 using stream::Failure;
 
+constexpr Duration kPipelinePatience = 5s;
+
 class ServerStream final : public stream::ClientStream {
  public:
   ServerStream(net::Connection& connection, stream::Handler& handler)
@@ -33,6 +35,9 @@ class ServerStream final : public stream::ClientStream {
  private:
   std::optional<http::Response> adapt(const http::Response& head) const;
   void write(const http::Response& head);
+  Task<> breakage() {
+    while (!connection_.broken()) co_await connection_.change();
+  }
   Task<> turn_away(int status, std::string_view why) {
     handler_.on_refused(why);
     return refuse(connection_, status, why);
@@ -122,8 +127,8 @@ void ServerStream::write(const http::Response& head) {
 
 Task<std::optional<Failure>> ServerStream::departure() {
   co_await connection_.ended();
-  // A close that follows further requests belongs to the last of them.
-  while (reader_.done() && !connection_.input().empty() && !connection_.broken()) co_await connection_.change();
+  // A close that follows further requests belongs to the last of them, unless this one holds them up for long.
+  if (reader_.done() && !connection_.input().empty()) co_await async::within(kPipelinePatience, breakage());
   if (connection_.broken() || connection_.end() == End::Reset) co_return Failure::reset();
   co_return std::nullopt;
 }

@@ -130,12 +130,11 @@ std::vector<std::string> redact_command(std::span<const std::string> words) {
   for (const std::string& word : words) {
     const size_t colon = word.find(':');
     const bool attached_login = takes_login(word.substr(0, 2)) && word.size() > 2;
-    if (takes_secret(flag) && !word.starts_with('-')) {
+    const bool curl_cookies = flag == "-b" && word.contains('=');
+    if (curl_cookies || (takes_secret(flag) && !word.starts_with('-'))) {
       out.emplace_back(kRedacted);
     } else if ((takes_login(flag) || attached_login) && colon != kNone && !word.contains("://")) {
       out.push_back(word.substr(0, colon + 1).append(kRedacted));
-    } else if (flag == "-b" && word.contains('=')) {  // curl's cookies.
-      out.emplace_back(kRedacted);
     } else {
       out.push_back(redact(word));
     }

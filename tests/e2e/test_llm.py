@@ -310,6 +310,38 @@ def test_base_url_leads_to_the_vendor_by_default(origin, proxy):
     assert server.server_names == ["api.openai.com"] and "hostname mismatch" in run.problems()
 
 
+FAULTKIT_FILE = """
+name: my-outage
+description: Written for faultkit.
+requires: {platform: linux}
+experiments:
+  - name: busy
+    failure: overloaded
+    probability: 1.0
+  - name: teapot
+    probability: 1
+    match: {host: 127.0.0.1*, path: /v1/*}
+    fault:
+      http_status: 418
+      response_headers: {Retry-After: 30}
+      response_body: |
+        {"error": "teapot"}
+"""
+
+
+def test_a_faultkit_file_runs_unchanged(tmp_path):
+    (tmp_path / "mine.yaml").write_text(FAULTKIT_FILE)
+    curl = ["curl", "-s", "-d", "{}", "https://api.anthropic.com/v1/messages", "http://127.0.0.1:1/v1/x"]
+    done = mishap(
+        "run", "--offline", "--mode=proxy", "--config=mine.yaml", "--report=out.json", "--", *curl, cwd=tmp_path
+    )
+    assert (
+        done.returncode == 0 and '"overloaded_error"' in done.stdout and done.stdout.endswith('{"error": "teapot"}\n')
+    )
+    events = json.loads((tmp_path / "out.json").read_text())["events"]
+    assert [(e["experiment"], e["fault"]["HTTPStatus"]) for e in events] == [("busy-anthropic", 529), ("teapot", 418)]
+
+
 def run_built_in(name, url, count, *flags):
     curl = ["curl", "-s", "--parallel", "--parallel-immediate", "-d", "{}", "-w", " <%{http_code}>", *[url] * count]
     return mishap(

@@ -39,7 +39,8 @@ def test_proxy_auth(origin, serve):
 
 ALLOW_SCRIPT = """
 import json, socket, subprocess, sys
-subprocess.run("ip link set lo up; ip addr add 192.0.2.1/32 dev lo; ip addr add 192.0.2.130/32 dev lo", shell=True, check=True)
+for words in ("link set lo up", "addr add 192.0.2.1/32 dev lo", "addr add 192.0.2.130/32 dev lo"):
+    subprocess.run(["ip", *words.split()], check=True)
 flags = "serve --json --host 0.0.0.0 --port 0 --api-port 0 --allow 192.0.2.0/25".split()
 with subprocess.Popen([sys.argv[1], *flags], stdout=subprocess.PIPE) as server:
     addresses = json.loads(server.stdout.readline())
