@@ -183,6 +183,7 @@ def nghttpx(origin: Origin, route: str) -> Iterator[Proxy]:
     ]
     command += [
         "--no-via",
+        "--no-ocsp",
         f"--cacert={origin.certificate}",
         f"--tls13-ciphers={TLS13}",
         "--backend-connections-per-host=1000",
