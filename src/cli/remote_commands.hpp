@@ -56,9 +56,5 @@ std::string read_input(const std::string& file);
 void download(std::string_view path, const api::Client::Query& query, const std::string& file);
 /// Prints the answer as JSON if that was asked for, and says whether it did.
 bool printed_as_json(const Json& answer, const RemoteFlags& flags);
-/// A JSON value as text for a terminal; null is empty.
-std::string cell(const Json& value);
-/// Aligns all columns but the last.
-std::string table(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace mishap::cli

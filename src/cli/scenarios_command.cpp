@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/remote_commands.hpp"
+#include "cli/table.hpp"
 #include "report/style.hpp"
 
 namespace mishap::cli {

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/remote_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/table.hpp"
 #include "config/built_ins.hpp"
 #include "config/node.hpp"
 

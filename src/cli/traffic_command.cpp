@@ -4,6 +4,7 @@
 
 #include "base/base64.hpp"
 #include "cli/remote_commands.hpp"
+#include "cli/table.hpp"
 
 namespace mishap::cli {
 namespace {
