@@ -16,14 +16,15 @@ using Held = stream::HeldBody::Held;
 constexpr Duration kBodyPatience = 10s;
 constexpr Duration kGrpcBodyPatience = 250ms;
 
+faults::Alias alias_of(const Passage& passage) { return {.origin = passage.alias.get(), .path = passage.alias_path}; }
+
 class Decider : Pinned {
  public:
   Decider(const Arrival& arrival, Decision& decision)
       : in_(arrival),
         out_(decision),
         journal_(arrival.context.shared.journal),
-        subject_(arrival.request, arrival.passage.site->origin(), arrival.peer,
-                 {.origin = arrival.passage.alias.get(), .path = arrival.passage.alias_path}) {}
+        subject_(arrival.request, arrival.passage.site->origin(), arrival.peer, alias_of(arrival.passage)) {}
 
   faults::Subject& subject() { return subject_; }
   /// Once only. With `for_conditions`, a body that cannot be read is worth telling the user.
@@ -123,8 +124,7 @@ void Decider::apply_later_rules() {
     in_.passage.site = in_.context.pool.site(origin, origin.host);
     in_.passage.alias = nullptr;
   }
-  faults::Subject as_rewritten(in_.request, origin, in_.peer,
-                               {.origin = in_.passage.alias.get(), .path = in_.passage.alias_path});
+  faults::Subject as_rewritten(in_.request, origin, in_.peer, alias_of(in_.passage));
   if (body_tried_ && body.is_whole()) std::ignore = as_rewritten.set_body(body.held());
   if (rewritten) out_.rules.match_as_rewritten(as_rewritten);
   const rules::MapLocal* mapped = out_.rules.map_local();
