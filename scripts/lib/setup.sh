@@ -35,7 +35,7 @@ install_packages() {
   )
   for package in "${missing[@]}"; do
     case $package in
-      nginx | haproxy) as_root systemctl disable "$package" 2>/dev/null || true ;;
+      nginx | haproxy | postgresql | redis-server) as_root systemctl disable "$package" 2>/dev/null || true ;;
       nghttp2-proxy) as_root systemctl disable nghttpx 2>/dev/null || true ;;
     esac
   done

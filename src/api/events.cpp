@@ -21,12 +21,12 @@ Task<> stream_events(const Call& call, stream::ClientStream& client) {
   proxy::Shared& shared = call.service.shared();
   // With ?log=NAME, the stream is that scenario's log alone, from its beginning.
   const std::optional<std::string> only = call.parameter("log");
-  const auto chosen = [&] { return only ? call.catalogue().scenario(*only).thing.get() : nullptr; };
+  const auto chosen = [&] { return only ? std::optional(call.catalogue().listing(*only).log_owners()) : std::nullopt; };
   chosen();
   uint64_t log_cursor = 0;
   uint64_t traffic_cursor = UINT64_MAX;
   uint64_t revision = 0;
-  if (!only) shared.journal.logged_since(log_cursor, nullptr);
+  if (!only) shared.journal.logged_since(log_cursor, std::vector<const faults::LiveScenario*>());
   if (shared.capture) shared.capture->since(traffic_cursor);
 
   http::Response head;

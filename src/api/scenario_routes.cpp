@@ -10,25 +10,24 @@ namespace {
 
 using config::Node;
 
-Json describe(const control::ScenarioEntry& entry) {
+Json describe(const control::Listing& listing) {
   Json experiments = Json::array();
-  for (const faults::LiveExperiment& experiment : entry.thing->experiments()) {
-    const faults::Experiment& definition = experiment.definition();
-    experiments.push_back({{"name", definition.name},
-                           {"match", traffic::redact(definition.match.describe())},
-                           {"when", definition.trigger.describe()},
-                           {"matched", experiment.matched()},
-                           {"fired", experiment.fired()}});
+  for (const auto& part : listing.parts) {
+    for (const faults::LiveExperiment& experiment : part->experiments()) {
+      const faults::Experiment& definition = experiment.definition();
+      experiments.push_back({{"name", definition.name},
+                             {"match", traffic::redact(definition.match.describe())},
+                             {"when", definition.trigger.describe()},
+                             {"matched", experiment.matched()},
+                             {"fired", experiment.fired()}});
+    }
   }
-  return {{"name", entry.name},
-          {"description", entry.thing->definition().description},
-          {"on", entry.on},
-          {"saved", entry.saved},
-          {"experiments", std::move(experiments)}};
+  return {{"name", listing.name},   {"description", listing.description}, {"on", listing.on},
+          {"saved", listing.saved}, {"toxiproxy", listing.guest},         {"experiments", std::move(experiments)}};
 }
 
 Reply scenario_reply(const Call& call, std::string_view name, int status = 200) {
-  return json_reply(describe(call.catalogue().scenario(name)), status);
+  return json_reply(describe(call.catalogue().listing(name)), status);
 }
 
 Node from_template(const Node& node) {
@@ -57,7 +56,7 @@ config::ScenarioDefinition read_definition(const Call& call, const std::string& 
 
 Reply list(const Call& call) {
   Json all = Json::array();
-  for (const auto& entry : call.catalogue().scenarios()) all.push_back(describe(entry));
+  for (const control::Listing& listing : call.catalogue().listings()) all.push_back(describe(listing));
   return json_reply(all);
 }
 
@@ -70,8 +69,10 @@ Reply create(const Call& call) {
 }
 
 Reply show(const Call& call) {
+  const control::Listing listing = call.catalogue().listing(call.name);
+  Json json = describe(listing);
+  if (listing.guest) return json_reply(json);
   const control::ScenarioEntry& entry = call.catalogue().scenario(call.name);
-  Json json = describe(entry);
   json["definition"] = entry.source.to_json(Numbers::Verbatim);
   json["yaml"] = *entry.yaml;
   return json_reply(json);
@@ -112,7 +113,7 @@ Reply remove(const Call& call) {
 Reply log(const Call& call) {
   uint64_t from_the_start = 0;
   const auto events =
-      call.service.shared().journal.logged_since(from_the_start, call.catalogue().scenario(call.name).thing.get());
+      call.service.shared().journal.logged_since(from_the_start, call.catalogue().listing(call.name).log_owners());
   const uint64_t limit = call.number("limit").value_or(UINT64_MAX);
   Json newest_first = Json::array();
   for (auto event = events.rbegin(); event != events.rend() && newest_first.size() < limit; ++event)

@@ -3,9 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "api/call.hpp"
+#include "api/serving.hpp"
 #include "base/version.hpp"
-#include "http1/server.hpp"
-#include "stream/held_body.hpp"
 #include "stream/pump.hpp"
 #include "traffic/redact.hpp"
 
@@ -42,24 +41,9 @@ const std::vector<Route>& routes() {
   return kAll;
 }
 
-/// If the path fits the pattern, what stood for its `*`.
-std::optional<std::string> fit(std::string_view pattern, std::string_view path) {
-  std::string name;
-  while (!pattern.empty() || !path.empty()) {
-    const std::string_view wanted = take_until(pattern, '/');
-    const std::string_view given = take_until(path, '/');
-    if (wanted == "*" ? given.empty() : wanted != given) return std::nullopt;
-    if (wanted == "*") name = http::percent_decode(given);
-  }
-  return name;
-}
-
-/// A page on another site can make a browser send requests here, under a name of its own that resolves to loopback.
 std::optional<Reply> refusal(const http::Request& request, std::string_view token) {
   const std::string_view host_field = request.headers.get("host");
-  const std::string host = http::normalize_host(http::split_url(host_field).host);
-  if (host != "localhost" && !net::Address::parse(host))
-    return error_reply(403, "the API answers only to localhost or an IP address as Host");
+  if (names_foreign_host(request)) return error_reply(403, kForeignHost);
   if (const auto origin = request.headers.find("origin"); origin && *origin != "http://" + std::string(host_field)) {
     return error_reply(403, "the API does not answer pages from other origins");
   }
@@ -70,18 +54,12 @@ std::optional<Reply> refusal(const http::Request& request, std::string_view toke
   return reply;
 }
 
-class Handler final : public stream::Handler {
+class Responder {
  public:
-  Handler(control::Service& service, proxy::Context& context, std::string token)
+  Responder(control::Service& service, proxy::Context& context, std::string token)
       : service_(service), context_(context), token_(std::move(token)) {}
 
-  Task<> handle(stream::ClientStream& client) override { co_await async::until(respond(client), departure_of(client)); }
-  void on_refused(std::string_view) override {}
-
- private:
-  static Task<> departure_of(stream::ClientStream& client) { co_await client.departure(); }
-
-  Task<> respond(stream::ClientStream& client) {
+  Task<> operator()(stream::ClientStream& client) {
     std::optional<Reply> reply = refusal(client.request(), token_);
     try {
       if (!reply) reply = co_await dispatch(client);
@@ -101,15 +79,7 @@ class Handler final : public stream::Handler {
     co_await stream::send_whole(*reply, client);
   }
 
-  static Task<std::string> read_body(stream::ClientStream& client) {
-    if (client.request().expects_continue()) client.send_head(http::Response::with_status(100));
-    stream::HeldBody body(client.request_body(), proxy::Shared::budget);
-    const auto held = co_await body.hold(config::kMaxFileSize, std::nullopt);
-    if (held != stream::HeldBody::Held::Whole)
-      throw UsageError("the body was refused: " + stream::explain(held, config::kMaxFileSize, 0s));
-    co_return std::string(body.held());
-  }
-
+ private:
   /// Nothing if it has answered by itself.
   Task<std::optional<Reply>> dispatch(stream::ClientStream& client) {
     const http::Request& request = client.request();
@@ -121,7 +91,7 @@ class Handler final : public stream::Handler {
       if (!name || route.method != request.method) continue;
       Call call{.service = service_,
                 .context = context_,
-                .name = std::move(*name),
+                .name = name->empty() ? "" : name->front(),
                 .query = http::parse_query(http::query_of(request.target))};
       for (const http::Parameter& parameter : call.query) {
         if (!contains(route.parameters, parameter.name))
@@ -142,18 +112,13 @@ class Handler final : public stream::Handler {
   std::string token_;
 };
 
-Task<> serve(control::Service& service, proxy::Context& context, std::string token, Descriptor socket) {
-  net::Connection connection(std::move(socket));
-  Handler handler(service, context, std::move(token));
-  co_await http1::serve(connection, handler);
-}
-
 }  // namespace
 
 void start(control::Service& service, std::string token) {
-  service.start([&service, token = std::move(token)](proxy::Context& context, Descriptor socket) {
-    return serve(service, context, token, std::move(socket));
-  });
+  service.serve_on(*service.shared().api,
+                   [&service, token = std::move(token)](proxy::Context& context, Descriptor socket) {
+                     return serve_http(std::move(socket), Responder(service, context, token));
+                   });
 }
 
 }  // namespace mishap::api

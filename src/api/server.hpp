@@ -6,7 +6,7 @@
 
 namespace mishap::api {
 
-/// Starts the service, with its API behind `token`.
+/// Serves the API of a service that has started, behind `token`.
 void start(control::Service& service, std::string token);
 
 }  // namespace mishap::api

@@ -67,6 +67,8 @@ class Loop : Pinned {
   /// Returns after stop().
   void run();
   void stop() { stopped_ = true; }
+  /// Runs the jobs that are ready, now. It is for a message from the mailbox, never for a coroutine.
+  void run_ready();
 
   /// Jobs that run as soon as the running one waits.
   JobQueue& ready() { return ready_; }
@@ -76,7 +78,6 @@ class Loop : Pinned {
 
  private:
   friend class Watch;
-  void run_ready();
 
   static inline thread_local Loop* current_ = nullptr;
   event_base* base_;
@@ -91,12 +92,24 @@ class Loop : Pinned {
 class Signal {
  public:
   Wait wait() { return Wait(&waiters_); }
+  /// Runs the job at the next notify(), unless it has been queued elsewhere by then.
+  void then(Job& job) { waiters_.push(job); }
   void notify() {
     while (Job* waiter = waiters_.pop()) Loop::current().ready().push(*waiter);
   }
 
  private:
   JobQueue waiters_;
+};
+
+/// A job that calls a function.
+class Call final : public Job {
+ public:
+  explicit Call(std::function<void()> function) : function_(std::move(function)) {}
+  void run() override { function_(); }
+
+ private:
+  std::function<void()> function_;
 };
 
 inline Wait end_of_turn() { return Wait(&Loop::current().end_of_turn()); }

@@ -88,13 +88,19 @@ std::string dump_plainly(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace
-
-std::optional<Json> parse_json(std::string_view text, Numbers numbers) {
+std::optional<Json> parse(std::string_view text, Numbers numbers, bool whole) {
   std::optional<Json> document(std::in_place);
   Builder builder(*document, numbers);
-  if (!Json::sax_parse(text, &builder)) document.reset();
+  if (!Json::sax_parse(text, &builder, Json::input_format_t::json, whole)) document.reset();
   return document;
+}
+
+}  // namespace
+
+std::optional<Json> parse_json(std::string_view text, Numbers numbers) { return parse(text, numbers, /*whole=*/true); }
+
+std::optional<Json> parse_first_json(std::string_view text, Numbers numbers) {
+  return parse(text, numbers, /*whole=*/false);
 }
 
 std::string dump_json(const Json& value, int indent) {

@@ -18,6 +18,8 @@ enum class Numbers : bool { Parsed, Verbatim };
 
 /// Nothing if `text` is not JSON, or nests deeper than kMaxNesting. Takes time in proportion to its size.
 std::optional<Json> parse_json(std::string_view text, Numbers numbers = Numbers::Parsed);
+/// The same for the first value in `text`, whatever follows it.
+std::optional<Json> parse_first_json(std::string_view text, Numbers numbers);
 
 /// Never throws: invalid UTF-8 is replaced.
 std::string dump_json(const Json& value, int indent = -1);

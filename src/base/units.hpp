@@ -20,6 +20,9 @@ constexpr size_t kMiB = 1024 * kKiB;
 struct DurationRange {
   Duration low{};
   Duration high{};
+
+  /// From `low` at 0 to `high` at 1.
+  Duration at(double share) const { return low + std::chrono::duration_cast<Duration>((high - low) * share); }
 };
 
 Result<Duration> parse_duration(std::string_view text);             // 250ms, 1.5s, 1m30s

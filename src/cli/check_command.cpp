@@ -22,7 +22,7 @@ Result<void> probe_proxy() {
     return fail(error.what());
   }
   const auto listener = net::listen_on(net::Address::loopback(AF_INET, 0));
-  if (!listener) return fail(listener.error());
+  if (!listener) return fail("cannot listen on loopback: " + errno_text(listener.error()));
   return {};
 }
 

@@ -77,7 +77,7 @@ void add_repeatable(CLI::App* command, const std::string& flag, const std::strin
 
 void add_network_flags(CLI::App* command, runner::NetworkFlags& flags) {
   add_repeatable(command, "--forward", "[HOST:]PORT=URL", flags.forward,
-                 "A port that leads to URL, for clients that ignore proxies");
+                 "A port that leads to an http://, https:// or tcp:// URL");
   add_repeatable(command, "--connect-to", "HOST:PORT:TO_HOST:TO_PORT", flags.connect_to,
                  "Dial elsewhere, as curl's flag does");
   add_repeatable(command, "--upstream-ca", "FILE", flags.upstream_ca, "More roots for verifying origins");
@@ -106,6 +106,13 @@ void CommandLine::add_serve() {
   serve->add_option("--port", network.port, "The proxy's port; 8899 by default, and 0 picks a free one")
       ->type_name("N");
   serve->add_option("--api-port", network.api_port, "The control API's port; 8475 by default")->type_name("N");
+  serve
+      ->add_option_function<uint16_t>(
+          "--toxiproxy", [&network](uint16_t port) { network.toxiproxy_port = port; },
+          "Serve Toxiproxy's API too, on loopback; port 8474 by default")
+      ->type_name("[PORT]")
+      ->expected(0, 1)
+      ->default_str("8474");
   serve->add_option("--host", network.host, "Where both listen. Beyond loopback it needs --proxy-auth or --allow")
       ->type_name("ADDR");
   serve->add_option("--proxy-auth", network.proxy_auth, "The login that the proxy asks for")->type_name("USER:PASS");
@@ -242,8 +249,11 @@ void print_error(std::string_view message) {
   write_all(STDERR_FILENO, "mishap: " + printable(traffic::redact(message)) + "\n");
 }
 
-int main(const std::vector<std::string>& arguments) {
+int main(std::string_view program, const std::vector<std::string>& arguments) {
   try {
+    // Toxiproxy's downloads have names such as toxiproxy-server-linux-amd64.
+    if (std::filesystem::path(program).filename().string().starts_with("toxiproxy-server"))
+      return static_cast<int>(toxiproxy_server_command(arguments));
     return static_cast<int>(CommandLine(arguments).execute());
   } catch (const control::NotFound& error) {
     print_error(error.what());

@@ -5,7 +5,7 @@
 
 namespace mishap::cli {
 
-/// From the arguments after the program's name to the exit code.
-int main(const std::vector<std::string>& arguments);
+/// From the program's name and the arguments after it to the exit code.
+int main(std::string_view program, const std::vector<std::string>& arguments);
 
 }  // namespace mishap::cli

@@ -25,6 +25,8 @@ struct RunFlags {
 
 ExitCode run_command(RunFlags flags);
 ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool json);
+/// The whole program, when it is started under that name.
+ExitCode toxiproxy_server_command(const std::vector<std::string>& arguments);
 /// An empty name lists them all.
 ExitCode templates_command(const std::string& name, bool json);
 ExitCode check_command(const std::vector<std::string>& files, bool json);

@@ -40,7 +40,8 @@ std::string source_of(const RemoteFlags& flags, Query& query) {
 }
 
 std::vector<std::string> log_row(const Json& event) {
-  return {"#" + cell(event["request"]), ordinal(event["match"].get<uint64_t>()), cell(event["experiment"]),
+  return {event["request"].is_null() ? "c" + cell(event["connection"]) : "#" + cell(event["request"]),
+          ordinal(event["match"].get<uint64_t>()), cell(event["experiment"]),
           cell(event["method"]) + " " + shorten(cell(event["url"]), 80), cell(event["result"])};
 }
 
@@ -91,7 +92,8 @@ void update_scenario(const RemoteFlags& flags) {
 
 void show_scenario(const RemoteFlags& flags) {
   const Json scenario = server().call("GET", {"scenarios", flags.name});
-  if (!printed_as_json(scenario, flags)) print(printable_lines(scenario["yaml"].get<std::string>()));
+  if (printed_as_json(scenario, flags)) return;
+  print(printable_lines(scenario.value("yaml", scenario["description"].get<std::string>() + "\n")));
 }
 
 void act_on(std::string_view kind, std::string_view verb, const RemoteFlags& flags) {

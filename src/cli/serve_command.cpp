@@ -11,6 +11,7 @@ ExitCode serve_command(runner::ServeOptions options, const std::optional<std::st
     if (json) {
       print(dump_json({{"proxy", at.proxy},
                        {"api", at.api},
+                       {"toxiproxy", at.toxiproxy ? Json(*at.toxiproxy) : Json()},
                        {"forwards", at.forwards},
                        {"ca", at.certificate_file},
                        {"token_file", at.token_file},
@@ -19,6 +20,7 @@ ExitCode serve_command(runner::ServeOptions options, const std::optional<std::st
       return;
     }
     std::vector<std::vector<std::string>> rows{{"proxy", at.proxy}, {"api", at.api}};
+    if (at.toxiproxy) rows.push_back({"toxiproxy", *at.toxiproxy});
     for (const std::string& forward : at.forwards) rows.push_back({"forward", forward});
     rows.push_back({"ca", printable(at.certificate_file) +
                               " (a browser or phone that uses the proxy gets it at http://mishap.test/)"});

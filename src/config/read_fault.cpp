@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "config/fault_keys.hpp"
 #include "faults/written_response.hpp"
 #include "http/grpc.hpp"
 
@@ -13,48 +14,6 @@ namespace {
 using namespace faults;
 
 constexpr int kDefaultStatus = 503;
-
-/// The keys under `fault:`. A bare name is a map with that one key and no value.
-class Keys {
- public:
-  explicit Keys(const Node& node) : node_(node) {}
-
-  const Node& node() const { return node_; }
-  bool has(std::string_view key) const {
-    if (!node_.is(Node::Kind::Map)) return iequals(trim(node_.text()), key);
-    const Node* given = node_.find(key);
-    return given != nullptr && !says(*given, unset_word(key));
-  }
-  /// Null where the key is absent or asks for its default.
-  const Node* value(std::string_view key) const {
-    if (!node_.is(Node::Kind::Map) || !has(key)) return nullptr;
-    const Node* given = node_.find(key);
-    return given->is(Node::Kind::Null) || says(*given, "true") ? nullptr : given;
-  }
-  const Node& require(std::string_view key, std::string_view example) const {
-    const Node* given = value(key);
-    if (given == nullptr) node_.fail(fmt::format("'{0}' has no default; write {{{0}: {1}}}", key, example));
-    return *given;
-  }
-  /// For a key whose value is the user's own text, in which "true" means nothing special.
-  std::string text(std::string_view key) const {
-    const Node* given = node_.is(Node::Kind::Map) ? node_.find(key) : nullptr;
-    return given == nullptr || given->is(Node::Kind::Null) ? "" : given->text();
-  }
-  bool flag(std::string_view key) const { return has(key) && (value(key) == nullptr || value(key)->boolean()); }
-
- private:
-  static bool says(const Node& node, std::string_view word) {
-    return !word.empty() && node.is(Node::Kind::Scalar) && iequals(node.text(), word);
-  }
-  /// What a file writes to mean that a key is not there. The zeros are faultkit's.
-  static std::string_view unset_word(std::string_view key) {
-    if (key == "http_status" || key == "stream_cutoff_tokens") return "0";
-    return key == "response_body" || key == "grpc_message" ? "" : "false";
-  }
-
-  const Node& node_;
-};
 
 Portion read_portion(const Node* node) {
   if (node == nullptr) return {};
@@ -93,11 +52,6 @@ Action read_grpc(const Keys& keys) {
   return error;
 }
 
-Action read_timeout(const Keys& keys) {
-  const Node* wait = keys.value("timeout");
-  return wait == nullptr ? Timeout{} : Timeout{wait->check(parse_duration(wait->text()))};
-}
-
 Action read_trickle(const Keys& keys) {
   const Node* rate = keys.value("trickle");
   return rate == nullptr ? Trickle{} : Trickle{read_rate(*rate)};
@@ -134,14 +88,8 @@ Action read_flag(const Keys& keys, std::string_view key) {
   return keys.flag(key) ? Action(Plain{}) : Action();
 }
 
-struct Kind {
-  /// Any of these asks for the fault.
-  std::vector<std::string_view> keys;
-  Action (*read)(const Keys&);
-};
-
-const std::vector<Kind>& kinds() {
-  static const std::vector<Kind> kKinds{
+const std::vector<FaultKind>& request_fault_kinds() {
+  static const std::vector<FaultKind> kKinds{
       {.keys = {"http_status", "response_headers", "response_body"}, .read = read_respond},
       {.keys = {"timeout"}, .read = read_timeout},
       {.keys = {"reset"}, .read = [](const Keys& keys) { return read_flag<Reset>(keys, "reset"); }},
@@ -154,13 +102,50 @@ const std::vector<Kind>& kinds() {
       {.keys = {"stall_after"}, .read = read_stall},
       {.keys = {"response_patch"}, .read = read_patch},
       {.keys = {"grpc_status", "grpc_message"}, .read = read_grpc},
+      {.keys = {"tls"}, .read = read_bad_tls},
   };
   return kKinds;
 }
 
-void check_names(const Node& node) {
-  std::vector<std::string_view> names{"delay", "after_origin"};
-  for (const Kind& kind : kinds()) names.insert(names.end(), kind.keys.begin(), kind.keys.end());
+/// What may stand under `fault:` beside one kind of match.
+struct Vocabulary {
+  Layer layer;
+  /// "requests", and the match that they take.
+  std::string_view subjects;
+  std::string_view example;
+  std::vector<std::string_view> modifiers;
+  const std::vector<FaultKind>& kinds;
+
+  std::vector<std::string_view> names() const {
+    std::vector<std::string_view> all = modifiers;
+    for (const FaultKind& kind : kinds) all.insert(all.end(), kind.keys.begin(), kind.keys.end());
+    return all;
+  }
+};
+
+const std::vector<Vocabulary>& vocabularies() {
+  static const std::vector<Vocabulary> kAll{
+      {Layer::Request, "requests", "{url: api.example.com}", {"delay", "after_origin"}, request_fault_kinds()},
+      {Layer::Connection,
+       "connections",
+       "{tcp: 'localhost:5432'}",
+       {"delay", "after_origin", "direction"},
+       connection_fault_kinds()},
+  };
+  return kAll;
+}
+
+void check_names(const Node& node, const Vocabulary& own) {
+  std::vector<std::string_view> names;
+  for (const Vocabulary& vocabulary : vocabularies()) {
+    for (const std::string_view name : vocabulary.names()) {
+      if (!contains(names, name)) names.push_back(name);
+      if (!node.is(Node::Kind::List) && Keys(node).has(name) && !contains(own.names(), name)) {
+        node.fail(fmt::format("'{}' is for {}, not {}; it needs a match such as {}", name, vocabulary.subjects,
+                              own.subjects, vocabulary.example));
+      }
+    }
+  }
   if (node.is(Node::Kind::Map)) {
     node.allow_only(names);
   } else if (parse_number<int>(node.text())) {
@@ -170,10 +155,10 @@ void check_names(const Node& node) {
   }
 }
 
-Action read_action(const Keys& keys) {
+Action read_action(const Keys& keys, const std::vector<FaultKind>& kinds) {
   Action action;
   std::string_view chosen;
-  for (const Kind& kind : kinds()) {
+  for (const FaultKind& kind : kinds) {
     const auto key = std::ranges::find_if(kind.keys, [&](std::string_view name) { return keys.has(name); });
     if (key == kind.keys.end()) continue;
     Action another = kind.read(keys);
@@ -213,10 +198,20 @@ uint64_t read_rate(const Node& node) {
   return bytes_per_second;
 }
 
-Fault read_fault(const Node& node) {
-  check_names(node);
+Action read_timeout(const Keys& keys) {
+  const Node* wait = keys.value("timeout");
+  return wait == nullptr ? Timeout{} : Timeout{wait->check(parse_duration(wait->text()))};
+}
+
+Action read_bad_tls(const Keys& keys) {
+  return BadTls{static_cast<BadTls::Kind>(keys.require("tls", "expired").one_of("TLS fault", BadTls::kKindNames))};
+}
+
+Fault read_fault(const Node& node, Layer layer) {
+  const Vocabulary& vocabulary = *std::ranges::find(vocabularies(), layer, &Vocabulary::layer);
+  check_names(node, vocabulary);
   const Keys keys(node);
-  Fault fault{.action = read_action(keys), .after_origin = keys.flag("after_origin")};
+  Fault fault{.action = read_action(keys, vocabulary.kinds), .after_origin = keys.flag("after_origin")};
   if (keys.has("delay")) {
     const Node* delay = keys.value("delay");
     fault.delay = delay == nullptr ? Fault::kDefaultDelay : delay->check(parse_duration_range(delay->text()));
@@ -224,7 +219,10 @@ Fault read_fault(const Node& node) {
   }
   if (fault.after_origin && !fault.replaces_answer())
     node.fail("'after_origin' goes with a status, 'timeout' or 'reset'");
-  if (fault.only_delays() && !fault.delay) node.fail("this fault does nothing; try {http_status: 503}");
+  if (fault.only_delays() && !fault.delay)
+    node.fail(
+        fmt::format("this fault does nothing; try {}", layer == Layer::Request ? "{http_status: 503}" : "{delay: 1s}"));
+  if (layer == Layer::Connection) direct_connection_fault(keys, fault);
   return fault;
 }
 

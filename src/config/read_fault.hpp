@@ -1,11 +1,12 @@
 #pragma once
 
 #include "config/node.hpp"
-#include "faults/fault.hpp"
+#include "faults/scenario.hpp"
 
 namespace mishap::config {
 
-faults::Fault read_fault(const Node& node);
+/// `layer` is that of the match beside it.
+faults::Fault read_fault(const Node& node, faults::Layer layer);
 
 /// A map of names to values, or to lists of them.
 http::Headers read_headers(const Node& node);

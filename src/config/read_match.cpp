@@ -57,7 +57,40 @@ std::span<const Node> alternatives(const Node& node, std::string_view key) {
   return list->items();
 }
 
+std::vector<Glob> read_apps(const Node& match) {
+  std::vector<Glob> apps;
+  for (const Node& app : alternatives(match, "app")) {
+    if (app.text().empty() || app.text().contains('/'))
+      app.fail("this can never match: an app is a process's name, without its folder");
+    apps.emplace_back(to_lower(app.text()));
+  }
+  return apps;
+}
+
+faults::Match read_connection_match(const Node& node) {
+  for (const auto& [key, value] : node.members()) {
+    if (&value != node.find("tcp") && &value != node.find("app"))
+      key.fail(fmt::format("a connection has no '{}'; only 'app' can stand beside 'tcp'", key.text()));
+  }
+  faults::Match match{.layer = faults::Layer::Connection, .apps = read_apps(node)};
+  for (const Node& place : alternatives(node, "tcp")) {
+    std::string text(trim(place.text()));
+    if (parse_number<uint64_t>(text)) text.insert(0, "*:");
+    const http::UrlParts parts = http::split_url(text);
+    if ((!parts.scheme.empty() && !iequals(parts.scheme, "tcp")) || !parts.userinfo.empty() || !parts.target.empty() ||
+        parts.authority.empty())
+      place.fail("write HOST:PORT, such as 'localhost:5432'; * stands for any run of characters");
+    match.hosts.push_back(place.check(UrlPattern::parse(parts.authority)));
+  }
+  return match;
+}
+
 }  // namespace
+
+faults::Match read_any_match(const Node& node) {
+  node.allow_only({"url", "host", "path", "method", "app", "conditions", "tcp"});
+  return node.find("tcp") != nullptr ? read_connection_match(node) : read_match(node);
+}
 
 std::string read_method(const Node& node) {
   std::string method = to_upper(trim(node.text()));
@@ -85,11 +118,7 @@ faults::Match read_match(const Node& node) {
     node.fail("this can never match: 'url' and 'host' name different hosts");
   }
   for (const Node& method : alternatives(node, "method")) match.methods.push_back(read_method(method));
-  for (const Node& app : alternatives(node, "app")) {
-    if (app.text().empty() || app.text().contains('/'))
-      app.fail("this can never match: an app is a process's name, without its folder");
-    match.apps.emplace_back(to_lower(app.text()));
-  }
+  match.apps = read_apps(node);
   if (const Node* conditions = node.find("conditions")) {
     for (const Node& condition : conditions->items()) match.conditions.push_back(read_condition(condition));
   }

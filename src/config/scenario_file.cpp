@@ -57,8 +57,10 @@ std::vector<faults::Experiment> read_experiment(const Node& node, const llm::Pro
     return read_failure(node, experiment, provider);
   }
   if (const Node* stray = node.find("provider")) stray->fail("'provider' goes with 'failure'");
-  experiment.match = read_match(node.require("match", "{url: '*'} matches everything"));
-  experiment.faults.push_back(read_fault(node.require("fault", "try {http_status: 503}")));
+  experiment.match = read_any_match(node.require("match", "{url: '*'} matches everything"));
+  experiment.faults.push_back(read_fault(node.require("fault", "try {http_status: 503}"), experiment.match.layer));
+  if (experiment.faults.front().is<faults::BadTls>()) experiment.match.layer = faults::Layer::Handshake;
+  if (const auto sound = experiment.check(); !sound) node.fail(sound.error());
   if (experiment.name.empty()) experiment.name = experiment.faults.front().describe();
   return {std::move(experiment)};
 }

@@ -37,7 +37,10 @@ RulesFile load_selection(const Selection& selection) {
       throw UsageError(fmt::format("two scenarios are named '{}'", scenario.name));
     if (!selection.when) continue;
     const faults::Trigger trigger = from_flag("--when", faults::Trigger::parse(*selection.when));
-    for (faults::Experiment& experiment : scenario.experiments) experiment.trigger = trigger;
+    for (faults::Experiment& experiment : scenario.experiments) {
+      experiment.trigger = trigger;
+      if (const auto sound = experiment.check(); !sound) throw UsageError("--when: " + sound.error());
+    }
   }
   return chosen;
 }

@@ -116,7 +116,53 @@ Catalogue::Catalogue(std::optional<std::filesystem::path> file, config::RulesFil
   commit(std::move(first));
 }
 
-const ScenarioEntry& Catalogue::scenario(std::string_view name) const { return *require(state_.scenarios, name); }
+template <class SomeState>
+auto Catalogue::own_scenario(SomeState& state, std::string_view name) {
+  if (find(state.scenarios, name) == state.scenarios.end() && find(state.guests, name) != state.guests.end())
+    throw Conflict(fmt::format("'{}' is a Toxiproxy proxy; change it through the Toxiproxy API", name));
+  return require(state.scenarios, name);
+}
+
+const ScenarioEntry& Catalogue::scenario(std::string_view name) const { return *own_scenario(state_, name); }
+
+std::vector<const faults::LiveScenario*> Listing::log_owners() const {
+  std::vector<const faults::LiveScenario*> owners;
+  for (const auto* some : {&parts, &past}) {
+    for (const auto& part : *some) owners.push_back(part.get());
+  }
+  return owners;
+}
+
+std::vector<Listing> Catalogue::listings() const {
+  std::vector<Listing> all;
+  all.reserve(state_.scenarios.size() + state_.guests.size());
+  for (const ScenarioEntry& entry : state_.scenarios) {
+    all.push_back({.name = entry.name,
+                   .description = entry.thing->definition().description,
+                   .on = entry.on,
+                   .saved = entry.saved,
+                   .parts = {entry.thing}});
+  }
+  for (const Listing& guest : state_.guests) {
+    all.push_back(guest);
+    if (find(state_.scenarios, guest.name) != state_.scenarios.end()) all.back().name += " (Toxiproxy)";
+  }
+  return all;
+}
+
+Listing Catalogue::listing(std::string_view name) const {
+  const std::vector<Listing> all = listings();
+  // Guests' names may differ only in their letter case.
+  const auto exact = std::ranges::find(all, name, &Listing::name);
+  return exact != all.end() ? *exact : *require(all, name);
+}
+
+void Catalogue::host(std::vector<Listing> guests) {
+  State next = state_;
+  next.guests = std::move(guests);
+  commit(std::move(next));
+}
+
 const RuleEntry& Catalogue::rule(std::string_view name) const { return *require(state_.rules, name); }
 std::string Catalogue::free_scenario_name(const std::string& name) const { return free_name(state_.scenarios, name); }
 
@@ -145,7 +191,7 @@ void Catalogue::update(std::string_view name, config::ScenarioDefinition definit
 
 void Catalogue::switch_scenario(std::string_view name, bool on) {
   State next = state_;
-  ScenarioEntry& entry = *require(next.scenarios, name);
+  ScenarioEntry& entry = *own_scenario(next, name);
   entry.on = on;
   if (on) restart(entry);
   commit(std::move(next));
@@ -153,13 +199,13 @@ void Catalogue::switch_scenario(std::string_view name, bool on) {
 
 void Catalogue::reset(std::string_view name) {
   State next = state_;
-  restart(*require(next.scenarios, name));
+  restart(*own_scenario(next, name));
   commit(std::move(next));
 }
 
 void Catalogue::move(std::string_view name, size_t position) {
   State next = state_;
-  const auto found = require(next.scenarios, name);
+  const auto found = own_scenario(next, name);
   if (position < 1 || position > next.scenarios.size())
     throw UsageError(fmt::format("position: it is from 1 to {}", next.scenarios.size()));
   ScenarioEntry moved = std::move(*found);
@@ -170,7 +216,7 @@ void Catalogue::move(std::string_view name, size_t position) {
 
 void Catalogue::remove_scenario(std::string_view name) {
   State next = state_;
-  next.scenarios.erase(require(next.scenarios, name));
+  next.scenarios.erase(own_scenario(next, name));
   commit(std::move(next));
 }
 
@@ -259,6 +305,10 @@ void Catalogue::commit(State next) {
     on.push_back(entry.thing);
     const auto same_definition = [&](const auto& known) { return &known->definition() == &entry.thing->definition(); };
     if (!file_ && std::ranges::none_of(ever_on_, same_definition)) ever_on_.push_back(entry.thing);
+  }
+  for (const Listing& guest : next.guests) {
+    for (const auto* some : {&guest.parts, &guest.past}) all.insert(all.end(), some->begin(), some->end());
+    on.insert(on.end(), guest.parts.begin(), guest.parts.end());
   }
   auto snapshot = std::make_shared<rules::Snapshot>(faults::Lineup(std::move(on)));
   for (const RuleEntry& entry : next.rules) {

@@ -27,6 +27,21 @@ struct Entry {
 using ScenarioEntry = Entry<faults::LiveScenario>;
 using RuleEntry = Entry<const rules::Rule>;
 
+/// A line in the list of scenarios: one of the catalogue's, or a guest's, such as a Toxiproxy proxy.
+struct Listing {
+  std::string name;
+  std::string description;
+  bool on = false;
+  bool saved = false;
+  bool guest = false;
+  /// A guest has one for each experiment, since they come and go one by one.
+  std::vector<std::shared_ptr<faults::LiveScenario>> parts;
+  /// Those that have gone, and whose logs are still kept.
+  std::vector<std::shared_ptr<faults::LiveScenario>> past;
+
+  std::vector<const faults::LiveScenario*> log_owners() const;
+};
+
 /// The scenarios and rules of one proxy. A change is on disk and with every worker when its call returns, or it throws
 /// and nothing has changed. One thread uses it.
 class Catalogue : Pinned {
@@ -42,6 +57,9 @@ class Catalogue : Pinned {
   /// Names are compared as slugs. These and every change throw NotFound.
   const ScenarioEntry& scenario(std::string_view name) const;
   const RuleEntry& rule(std::string_view name) const;
+  /// Scenarios and then guests.
+  std::vector<Listing> listings() const;
+  Listing listing(std::string_view name) const;
   /// `name`, with a number after it if that is needed to make it new.
   std::string free_scenario_name(const std::string& name) const;
   /// Goes up with each change.
@@ -55,6 +73,9 @@ class Catalogue : Pinned {
   /// `position` counts from 1.
   void move(std::string_view name, size_t position);
   void remove_scenario(std::string_view name);
+
+  /// Replaces the guests. They are tried after the scenarios, are never saved, and cannot be changed through this.
+  void host(std::vector<Listing> guests);
 
   void add(config::RuleDefinition definition);
   void update(std::string_view name, config::RuleDefinition definition);
@@ -77,10 +98,13 @@ class Catalogue : Pinned {
   struct State {
     std::vector<ScenarioEntry> scenarios;
     std::vector<RuleEntry> rules;
+    std::vector<Listing> guests;
   };
 
   ScenarioEntry entry_for(config::ScenarioDefinition definition) const;
   void restart(ScenarioEntry& entry) const;
+  template <class SomeState>
+  static auto own_scenario(SomeState& state, std::string_view name);
   static std::string write(const State& state, bool saving);
   void save(const State& next);
   void commit(State next);

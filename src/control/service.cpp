@@ -42,15 +42,30 @@ Service::Service(proxy::Shared& shared, size_t workers, std::optional<std::files
                    on_every_thread([&](proxy::Context& context) { context.switch_to(snapshot); });
                  }) {}
 
-void Service::start(proxy::Worker::Serve serve_api) {
-  for (const auto& worker : workers_) {
-    for (const proxy::Listener& listener : shared_.listeners) {
+void Service::start() {
+  for (proxy::Listener& listener : shared_.listeners) {
+    if (listener.forward && listener.forward->tcp) {
+      open_port({.address = listener.address, .endpoint = listener.forward->endpoint()}, std::move(listener.socket));
+      continue;
+    }
+    for (const auto& worker : workers_) {
       worker->accept_on(listener, [&listener](proxy::Context& context, Descriptor socket) {
         return proxy::serve_client(context, listener, std::move(socket));
       });
     }
   }
-  control_->accept_on(*shared_.api, std::move(serve_api));
+}
+
+uint64_t Service::open_port(proxy::TcpPort port, Descriptor listener) {
+  const uint64_t number = ++ports_opened_;
+  workers_[number % workers_.size()]->call([&](proxy::Context& context) {
+    (context.tcp_ports[number] = proxy::serve_tcp_port(context, std::move(port), std::move(listener))).start();
+  });
+  return number;
+}
+
+void Service::close_port(uint64_t number) {
+  workers_[number % workers_.size()]->call([&](proxy::Context& context) { context.tcp_ports.erase(number); });
 }
 
 void Service::stop() {

@@ -6,6 +6,7 @@
 
 #include "control/catalogue.hpp"
 #include "proxy/own_request.hpp"
+#include "proxy/tcp_port.hpp"
 #include "proxy/worker.hpp"
 
 namespace mishap::control {
@@ -30,14 +31,22 @@ class Service : Pinned {
           config::RulesFile given);
   ~Service() { stop(); }
 
-  /// Starts taking clients, and gives each connection to the API's port to `serve_api` on the control thread.
-  void start(proxy::Worker::Serve serve_api);
+  /// Starts taking clients.
+  void start();
+  /// Gives each connection to that port to `serve`, on the control thread. Nothing else may use the service after that.
+  void serve_on(const proxy::Listener& listener, proxy::Worker::Serve serve) {
+    control_->accept_on(listener, std::move(serve));
+  }
   /// Ends every connection. The catalogue may be read afterwards.
   void stop();
 
   proxy::Shared& shared() { return shared_; }
   size_t workers() const { return workers_.size(); }
   Catalogue& catalogue() { return catalogue_; }
+
+  /// Gives a number for close_port(), which ends the port's connections too.
+  uint64_t open_port(proxy::TcpPort port, Descriptor listener);
+  void close_port(uint64_t number);
 
   /// Oldest first, with those in flight.
   traffic::Records traffic(const TrafficFilter& filter);
@@ -56,6 +65,7 @@ class Service : Pinned {
   std::vector<std::unique_ptr<proxy::Worker>> workers_;
   std::unique_ptr<proxy::Worker> control_;
   Catalogue catalogue_;
+  uint64_t ports_opened_ = 0;
 };
 
 }  // namespace mishap::control

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "base/json.hpp"
+#include "base/pace.hpp"
 #include "base/units.hpp"
 #include "faults/subject.hpp"
 
@@ -47,17 +48,25 @@ struct GrpcError {
 };
 
 struct Timeout {
+  /// On a connection, zero is for ever.
   Duration wait = 30s;
 };
 
-struct Reset {};
+struct Reset {
+  // Both are for connections. The wait starts at once, or with the first data in the fault's direction.
+  Duration wait{};
+  bool on_data = false;
+};
 
 struct Drop {
   Portion after;
 };
 
 struct Trickle {
+  /// On a connection, zero holds everything back.
   uint64_t bytes_per_second = 2048;
+  /// If connections share the rate.
+  std::shared_ptr<Pace> shared;
 };
 
 struct Truncate {
@@ -73,7 +82,7 @@ struct Cutoff {
 };
 
 struct Stall {
-  enum class Unit : uint8_t { Events, Bytes };
+  enum class Unit : uint8_t { Events, Bytes, Nanoseconds };
   uint64_t after = 0;
   Unit unit = Unit::Events;
   /// If given, the connection is dropped after this much silence.
@@ -89,9 +98,55 @@ struct Patch {
   std::shared_ptr<const Json> merge_patch;
 };
 
+/// The end of the stream is passed on late.
+struct SlowClose {
+  Duration wait{};
+};
+
+/// The connection works for this long, and is then closed.
+struct Lifetime {
+  Duration length{};
+};
+
+/// The stream leaves in separate writes of `least` to `most` bytes.
+struct Slice {
+  uint64_t least = 1;
+  uint64_t most = 1;
+  Duration gap{};
+};
+
+/// Packet loss as an app meets it under TCP: every byte arrives, some of them late.
+struct Loss {
+  double share = 0;
+};
+
+/// What no network does: some of the stream never arrives, and the rest carries on.
+struct DeleteData {
+  double share = 0;
+  /// Is added to the share straight after a deletion.
+  double correlation = 0;
+};
+
+/// A listening port that lets nobody connect.
+struct ShutPort {
+  enum class How : uint8_t { Refuse, Ignore };
+  How how = How::Refuse;
+};
+
+struct BadTls {
+  enum class Kind : uint8_t { Expired, WrongHost, Untrusted, Stall };
+  static constexpr auto kKindNames = std::to_array<std::string_view>({"expired", "wrong-host", "untrusted", "stall"});
+  Kind kind = Kind::Expired;
+};
+
+/// Upstream is from the client to the origin.
+enum class Direction : uint8_t { Downstream, Upstream, Both };
+constexpr auto kDirectionNames = std::to_array<std::string_view>({"downstream", "upstream", "both"});
+
 /// monostate: the experiment only delays.
-using Action = std::variant<std::monostate, Respond, Compose, GrpcError, Timeout, Reset, Drop, Trickle, Truncate, Stale,
-                            Cutoff, Stall, SlowStart, Patch>;
+using Action =
+    std::variant<std::monostate, Respond, Compose, GrpcError, Timeout, Reset, Drop, Trickle, Truncate, Stale, Cutoff,
+                 Stall, SlowStart, Patch, SlowClose, Lifetime, Slice, Loss, DeleteData, ShutPort, BadTls>;
 
 std::string describe(const Action& action);
 
@@ -102,6 +157,8 @@ struct Fault {
   Action action;
   /// The origin does the work, and then its answer is lost.
   bool after_origin = false;
+  /// Which of a connection's two streams it acts on.
+  Direction direction = Direction::Downstream;
 
   template <class Kind>
   bool is() const {

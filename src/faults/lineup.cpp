@@ -5,6 +5,10 @@ namespace mishap::faults {
 Lineup::Lineup(std::vector<std::shared_ptr<LiveScenario>> scenarios) : scenarios_(std::move(scenarios)) {
   for (const auto& scenario : scenarios_) {
     for (LiveExperiment& experiment : scenario->experiments()) {
+      if (experiment.definition().match.layer != Layer::Request) {
+        below_requests_.push_back(&experiment);
+        continue;
+      }
       for (const Glob& host : experiment.definition().match.host_patterns())
         list_for(host).push_back(static_cast<uint32_t>(experiments_.size()));
       experiments_.push_back(&experiment);
@@ -50,8 +54,22 @@ PooledVector<LiveExperiment*> Lineup::candidates(Subject& subject) const {
   return found;
 }
 
+std::vector<LiveExperiment*> Lineup::candidates(Layer layer, const Endpoint& endpoint, Peer* peer) const {
+  std::vector<LiveExperiment*> found;
+  for (LiveExperiment* experiment : below_requests_) {
+    const Match& match = experiment->definition().match;
+    if (match.layer == layer && match.matches(endpoint, peer)) found.push_back(experiment);
+  }
+  return found;
+}
+
 bool Lineup::could_match(const http::Origin& origin) const {
-  bool could = false;
+  bool could = std::ranges::any_of(below_requests_, [&](const LiveExperiment* experiment) {
+    const Match& match = experiment->definition().match;
+    return match.layer == Layer::Handshake &&
+           std::ranges::any_of(Endpoint(origin).names,
+                               [&](const http::Origin& name) { return match.could_match(name); });
+  });
   visit_lists_for(origin.host, [&](const Positions& list) {
     for (const uint32_t position : list)
       could = could || experiments_[position]->definition().match.could_match(origin);

@@ -17,7 +17,10 @@ class Lineup {
   /// In order, the experiments that match as far as the request's head can tell.
   PooledVector<LiveExperiment*> candidates(Subject& subject) const;
 
-  /// Whether a request to that origin could match.
+  /// In order, the experiments on connections, or on handshakes, that match.
+  std::vector<LiveExperiment*> candidates(Layer layer, const Endpoint& endpoint, Peer* peer) const;
+
+  /// Whether a request to that origin, or a handshake with it, could match.
   bool could_match(const http::Origin& origin) const;
 
  private:
@@ -29,7 +32,9 @@ class Lineup {
   void visit_lists_for(std::string_view host, Visit visit) const;
 
   std::vector<std::shared_ptr<LiveScenario>> scenarios_;
+  /// Those on requests, and the others.
   std::vector<LiveExperiment*> experiments_;
+  std::vector<LiveExperiment*> below_requests_;
   StringMap<Positions> by_host_;
   /// `*.example.com` is under ".example.com".
   StringMap<Positions> by_domain_;

@@ -36,6 +36,12 @@ bool Match::matches_body(Subject& subject) const {
   return std::ranges::all_of(conditions, [&](const Condition& c) { return !c.needs_body() || c.holds(subject); });
 }
 
+bool Match::matches(const Endpoint& endpoint, Peer* peer) const {
+  if (port_id != 0) return port_id == endpoint.port_id;
+  return std::ranges::any_of(endpoint.names, [&](const http::Origin& name) { return could_match(name); }) &&
+         (apps.empty() || (peer != nullptr && is_one_of(apps, *peer)));
+}
+
 bool Match::could_match(const http::Origin& origin) const {
   const auto fits = [&](const UrlPattern& pattern) { return pattern.matches(origin); };
   return std::ranges::all_of(urls, fits) && (hosts.empty() || std::ranges::any_of(hosts, fits));
@@ -52,7 +58,9 @@ std::vector<Glob> Match::host_patterns() const {
 
 std::string Match::describe() const {
   std::vector<std::string> words;
+  if (layer == Layer::Connection) words.emplace_back("TCP");
   if (!methods.empty()) words.push_back(fmt::format("{}", fmt::join(methods, "|")));
+  if (port_id != 0) words.emplace_back("through this proxy");
   if (!hosts.empty()) words.push_back(hosts.front().text());
   for (const UrlPattern& url : urls) {
     if (url.text() != "*" || (urls.size() == 1 && hosts.empty())) words.push_back(url.text());

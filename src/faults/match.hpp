@@ -5,14 +5,22 @@
 #include <vector>
 
 #include "faults/condition.hpp"
+#include "faults/endpoint.hpp"
 #include "faults/url_pattern.hpp"
 
 namespace mishap::faults {
 
-/// Which requests an experiment is about. It is judged in two steps, so that a body is read only when the rest fits.
+/// What an experiment counts and breaks.
+enum class Layer : uint8_t { Request, Handshake, Connection };
+
+/// Which traffic an experiment is about. A request is judged in two steps, so that a body is read only when the rest
+/// fits.
 struct Match {
   using PathTest = std::function<bool(std::string_view path)>;
 
+  Layer layer = Layer::Request;
+  /// If it is not 0, only connections to that listening port match.
+  uint64_t port_id = 0;
   /// All must match.
   std::vector<UrlPattern> urls;
   /// A provider's hosts, any of which may match; and which of its endpoints do, if not all.
@@ -31,6 +39,9 @@ struct Match {
   bool matches_head(Subject& subject) const;
   bool needs_body() const;
   bool matches_body(Subject& subject) const;
+
+  /// For connections and handshakes. Without a peer, a match that names apps fails.
+  bool matches(const Endpoint& endpoint, Peer* peer) const;
 
   /// Whether any request to that origin could match.
   bool could_match(const http::Origin& origin) const;

@@ -30,10 +30,15 @@ Hit::Verdict judge(const Plan& plan, const Hit& hit, uint64_t turn, Clock::time_
 void adopt(Plan& plan, const Hit& hit) {
   if (const auto& range = hit.fault().delay) {
     plan.delayer = hit;
-    plan.delay =
-        range->low + from_seconds(to_seconds(range->high - range->low) * to_unit_interval(hit.draw(Draw::Delay)));
+    plan.delay = range->at(to_unit_interval(hit.draw(Draw::Delay)));
   }
   if (!hit.fault().only_delays()) plan.actor = hit;
+}
+
+void add(Plan& plan, Hit hit, uint64_t turn, Clock::time_point now) {
+  hit.verdict = judge(plan, hit, turn, now);
+  if (hit.verdict == Hit::Verdict::Chosen) adopt(plan, hit);
+  plan.hits.push_back(hit);
 }
 
 }  // namespace
@@ -44,15 +49,22 @@ Plan decide(std::span<LiveExperiment* const> candidates, Subject& subject, Clock
   std::optional<uint64_t> call;
   for (LiveExperiment* experiment : candidates) {
     if (experiment->needs_body() && !experiment->definition().match.matches_body(subject)) continue;
-    Hit hit{.experiment = experiment, .number = experiment->count_match()};
+    const Hit hit{.experiment = experiment, .number = experiment->count_match()};
     uint64_t turn = hit.number;
     if (experiment->definition().trigger.per_call) {
       if (!call) call = subject.call_identity();
       turn = experiment->count_call(*call);
     }
-    hit.verdict = judge(plan, hit, turn, now);
-    if (hit.verdict == Hit::Verdict::Chosen) adopt(plan, hit);
-    plan.hits.push_back(hit);
+    add(plan, hit, turn, now);
+  }
+  return plan;
+}
+
+Plan decide(std::span<LiveExperiment* const> candidates, Clock::time_point now) {
+  Plan plan;
+  for (LiveExperiment* experiment : candidates) {
+    const uint64_t number = experiment->count_match();
+    add(plan, {.experiment = experiment, .number = number}, number, now);
   }
   return plan;
 }

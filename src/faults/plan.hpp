@@ -36,5 +36,7 @@ struct Plan {
 
 /// Counts the request for each candidate that it matches, and picks the fault. It has no clock and does no I/O.
 Plan decide(std::span<LiveExperiment* const> candidates, Subject& subject, Clock::time_point now);
+/// The same for what is not a request, and matches all of the candidates.
+Plan decide(std::span<LiveExperiment* const> candidates, Clock::time_point now);
 
 }  // namespace mishap::faults

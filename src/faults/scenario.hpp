@@ -18,6 +18,11 @@ struct Experiment {
   /// For one of the experiments that a `failure:` expands to: the name that they share, and this one's provider.
   std::string family;
   std::string provider;
+  /// If it is not 0, this takes over from an experiment with the same number, on connections that are open.
+  uint64_t lineage = 0;
+
+  /// Fails if the match, the trigger and the fault do not go together.
+  Result<void> check() const;
 };
 
 struct Scenario {

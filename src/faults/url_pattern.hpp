@@ -26,6 +26,10 @@ class UrlPattern {
   bool matches(const http::Origin& origin) const;
 
   bool is_about_hosts() const { return !host_.matches_everything() || !port_.matches_everything(); }
+  /// Whether it matches every request to the origins that it matches.
+  bool takes_any_target() const {
+    return (path_.matches_everything() || path_.pattern() == "/*") && query_.matches_everything();
+  }
   bool is_about_exact_path() const { return path_.is_literal(); }
   const Glob& host() const { return host_; }
   const std::string& text() const { return text_; }

@@ -56,6 +56,11 @@ Address Address::with_port(uint16_t port) const {
   return copy;
 }
 
+bool Address::is_unspecified() const {
+  const bool mapped = family() == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&storage_.v6.sin6_addr);
+  return bytes().find_first_not_of('\0', mapped ? 12 : 0) == std::string_view::npos;
+}
+
 bool Address::is_loopback() const {
   if (family() == AF_INET) return bytes()[0] == 127;
   const in6_addr* v6 = &storage_.v6.sin6_addr;
@@ -93,10 +98,7 @@ std::string Address::to_string() const {
 }
 
 bool is_loopback_host(const std::string& host) {
-  if (const auto address = Address::parse(host)) {
-    // Connecting to the unspecified address reaches this machine too.
-    return address->is_loopback() || address->is_unspecified();
-  }
+  if (const auto address = Address::parse(host)) return address->is_local();
   return host == "localhost" || host.ends_with(".localhost");
 }
 

@@ -27,13 +27,17 @@ class Address {
   Address with_port(uint16_t port) const;
   bool is_loopback() const;
   /// 0.0.0.0 or ::, which listen on every interface.
-  bool is_unspecified() const { return bytes().find_first_not_of('\0') == std::string_view::npos; }
+  bool is_unspecified() const;
+  /// Whether connecting to it stays on this machine's loopback.
+  bool is_local() const { return is_loopback() || is_unspecified(); }
   /// Where this machine reaches a listener on this address.
   Address reachable() const { return is_unspecified() ? loopback(family(), port()) : *this; }
   /// `127.0.0.1`, `::1`.
   std::string host() const;
   /// `127.0.0.1:80`, `[::1]:80`.
   std::string to_string() const;
+
+  bool operator==(const Address& other) const { return port() == other.port() && bytes() == other.bytes(); }
 
  private:
   Address() = default;

@@ -104,20 +104,25 @@ std::string Authority::certificate_pem() const {
   return written_by([&](BIO* out) { PEM_write_bio_X509(out, certificate_.get()); });
 }
 
-bool Authority::present(SSL* connection, const std::string& host) {
+bool Authority::present(SSL* connection, const std::string& host, Flaw flaw) {
+  if (flaw == Flaw::WrongHost) return present(connection, "wrong-host.invalid", Flaw::None);
   const std::scoped_lock lock(mutex_);
-  if (leaves_.size() >= kMostLeaves) leaves_.clear();
-  OpenSsl<X509>& leaf = leaves_[host];
-  if (!leaf) leaf = issue(host);
+  if (flaw == Flaw::Untrusted) {
+    if (!stranger_) stranger_ = std::make_unique<Authority>();
+    return stranger_->present(connection, host, Flaw::None);
+  }
+  auto& leaves = flaw == Flaw::Expired ? expired_leaves_ : leaves_;
+  if (leaves.size() >= kMostLeaves) leaves.clear();
+  OpenSsl<X509>& leaf = leaves[host];
+  if (!leaf) leaf = issue(host, flaw == Flaw::Expired ? -1 : kLeafDays);
   return leaf && SSL_use_cert_and_key(connection, leaf.get(), leaf_key_.get(), nullptr, 1) == 1;
 }
 
-OpenSsl<X509> Authority::issue(const std::string& host) {
+OpenSsl<X509> Authority::issue(const std::string& host, long days) {
   if (host.contains(',')) return nullptr;  // It would add a second name.
   if (!leaf_key_) leaf_key_ = new_key();
   // Strict verifiers, such as Python's from 3.13, want every one of these extensions.
-  return make_certificate(host.substr(0, kLongestCommonName), kLeafDays, leaf_key_.get(), certificate_.get(),
-                          key_.get(),
+  return make_certificate(host.substr(0, kLongestCommonName), days, leaf_key_.get(), certificate_.get(), key_.get(),
                           {{.nid = NID_basic_constraints, .value = "critical,CA:FALSE"},
                            {.nid = NID_key_usage, .value = "critical,digitalSignature"},
                            {.nid = NID_ext_key_usage, .value = "serverAuth"},

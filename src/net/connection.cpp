@@ -34,10 +34,28 @@ ssize_t send_both(int socket, std::string_view first, std::string_view second) {
 }  // namespace
 
 Connection::Connection(Descriptor socket, Duration stall_limit)
-    : socket_(std::move(socket)),
-      readable_(async::Watch::For::Reading, socket_.get(), [this](bool) { on_readable(); }),
-      stall_limit_(stall_limit) {
-  readable_.enable();
+    : socket_(std::move(socket)), stall_limit_(stall_limit) {
+  watch_input();
+}
+
+void Connection::watch_input() {
+  readable_.emplace(async::Watch::For::Reading, socket(), [this](bool) { on_readable(); });
+  keep_reading();
+}
+
+Descriptor Connection::exchange_socket(Descriptor other) {
+  readable_.reset();
+  writable_.reset();
+  std::swap(socket_, other);
+  watch_input();
+  if (output_ == Output::Ended) output_ = Output::Ending;
+  flush_later();
+  return other;
+}
+
+void Connection::announce(async::Signal& change) {
+  change.notify();
+  if (observer_ != nullptr) async::Loop::current().ready().push(*observer_);
 }
 
 async::Wait Connection::more_input() {
@@ -45,9 +63,13 @@ async::Wait Connection::more_input() {
   return change();
 }
 
-async::Wait Connection::change() {
+void Connection::keep_reading() {
   rest();
-  if (end_ == End::NotYet && (input_wanted_ || input_.size() < kReadAhead)) readable_.enable();
+  if (end_ == End::NotYet && (input_wanted_ || input_.size() < kReadAhead)) readable_->enable();
+}
+
+async::Wait Connection::change() {
+  keep_reading();
   return input_changed_.wait();
 }
 
@@ -57,7 +79,7 @@ Task<> Connection::ended() {
 
 void Connection::on_readable() {
   if (!std::exchange(input_wanted_, false) && input_.size() >= kReadAhead) {
-    readable_.disable();
+    readable_->disable();
     return;
   }
   Buffer cipher;
@@ -73,7 +95,7 @@ void Connection::on_readable() {
     end_input(End::Reset);
   }
   rest();
-  input_changed_.notify();
+  announce(input_changed_);
 }
 
 void Connection::decrypt(std::string_view cipher) {
@@ -85,15 +107,19 @@ void Connection::decrypt(std::string_view cipher) {
 
 void Connection::end_input(End how) {
   end_ = how;
-  readable_.disable();
+  readable_->disable();
 }
 
 void Connection::write(std::string_view bytes) {
   if (bytes.size() < kLargeWrite) {
     queue({bytes});
-  } else if (!broken_ && output_ == Output::Open) {
-    flush(bytes);
+  } else {
+    write_now(bytes);
   }
+}
+
+void Connection::write_now(std::string_view bytes) {
+  if (!broken_ && output_ == Output::Open) flush(bytes);
 }
 
 void Connection::queue(std::initializer_list<std::string_view> parts) {
@@ -140,13 +166,20 @@ void Connection::flush(std::string_view more) {
     output_ = Output::Ended;
     ::shutdown(socket(), SHUT_WR);
   }
-  output_changed_.notify();
+  announce(output_changed_);
 }
 
 void Connection::on_writable(bool stalled) {
   writable_->disable();
   if (stalled) sever();
   flush();
+}
+
+void Connection::limit_stalls(std::optional<Duration> limit) {
+  stall_limit_ = limit;
+  if (!writable_ || !writable_->enabled()) return;
+  writable_->disable();
+  writable_->enable(limit);
 }
 
 void Connection::sever() {
@@ -159,8 +192,8 @@ void Connection::break_output(int error) {
   // The kernel reports a reset once. If a write has had it, a read sees only an ordinary end.
   reset_seen_ = reset_seen_ || error == ECONNRESET;
   broken_ = true;
-  input_changed_.notify();
-  output_changed_.notify();
+  announce(input_changed_);
+  announce(output_changed_);
 }
 
 Task<bool> Connection::drained() {

@@ -41,11 +41,19 @@ class Connection final : async::Job {
   async::Wait change();
   /// Waits until the peer has stopped sending or can take no more, as far as change() can see.
   Task<> ended();
+  /// Reads on, as change() does, without waiting.
+  void keep_reading();
+  /// Leaves what arrives in the socket, until keep_reading() or a wait for input.
+  void stop_reading() { readable_->disable(); }
+  /// Has the loop run `job` after every change, of input or of output. Null stops that.
+  void observe(async::Job* job) { observer_ = job; }
   /// Hands back buffers that are empty. Views of the input are then invalid.
   void rest() { input_.release(); }
 
   /// Sends the bytes: a large piece at once, small ones together at the end of the loop's turn.
   void write(std::string_view bytes);
+  /// Like write(), but never waits for the end of the turn.
+  void write_now(std::string_view bytes);
   /// Like write(), but always waits for the end of the turn.
   void queue(std::initializer_list<std::string_view> parts);
   size_t unsent() const { return wire_.size() + unencrypted_.size(); }
@@ -54,6 +62,13 @@ class Connection final : async::Job {
   /// Waits until there is room for more. False if nothing can be sent any more.
   Task<bool> drained();
   bool broken() const { return broken_; }
+  /// Is for whoever has used the socket directly, and met an error.
+  void break_output(int error);
+  /// Nothing lets a peer stall for as long as it likes.
+  void limit_stalls(std::optional<Duration> limit);
+
+  /// Carries on over another socket, which must lead to the same peer, and gives up its own.
+  Descriptor exchange_socket(Descriptor other);
 
   /// Ends the sending side after what is queued. A ragged ending leaves out TLS's close_notify.
   void end_output(bool ragged = false);
@@ -85,13 +100,14 @@ class Connection final : async::Job {
   void on_writable(bool stalled);
   /// Sends what is queued and then `more`, and queues whatever the kernel does not take.
   void flush(std::string_view more = {});
-  void break_output(int error);
+  void announce(async::Signal& change);
+  void watch_input();
   Task<> flushed();
   Task<> discard_input();
 
   Descriptor socket_;
   std::unique_ptr<TlsSession> tls_;
-  async::Watch readable_;
+  std::optional<async::Watch> readable_;
   /// Made on first need: most connections never fill the kernel's buffer.
   std::unique_ptr<async::Watch> writable_;
   async::Signal input_changed_;
@@ -99,7 +115,8 @@ class Connection final : async::Job {
   Buffer input_;
   Buffer unencrypted_;
   Buffer wire_;
-  Duration stall_limit_;
+  async::Job* observer_ = nullptr;
+  std::optional<Duration> stall_limit_;
   uint64_t sent_ = 0;
   End end_ = End::NotYet;
   enum class Output : uint8_t { Open, Ending, Ended } output_ = Output::Open;

@@ -2,7 +2,12 @@
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/ioctl.h>
+
+#ifdef __linux__
+#include <linux/filter.h>
+#endif
 
 #include "async/loop.hpp"
 #include "async/task_group.hpp"
@@ -40,6 +45,18 @@ Descriptor open_socket(int family) {
   return socket;
 }
 
+std::expected<Descriptor, int> bind_to(const Address& address) {
+  Descriptor socket = open_socket(address.family());
+  if (socket) switch_on(socket.get(), SOL_SOCKET, SO_REUSEADDR);
+  if (socket && ::bind(socket.get(), address.data(), address.size()) == 0) return socket;
+  return std::unexpected(errno);
+}
+
+std::expected<Descriptor, int> start_listening(Descriptor socket) {
+  if (::listen(socket.get(), kBacklog) == 0) return socket;
+  return std::unexpected(errno);
+}
+
 struct Attempts {
   Descriptor winner;
   int first_error = 0;
@@ -68,14 +85,43 @@ Task<> attempt(Address address, Attempts& attempts) {
 
 }  // namespace
 
-Result<Descriptor> listen_on(const Address& address) {
-  Descriptor socket = open_socket(address.family());
-  if (socket) switch_on(socket.get(), SOL_SOCKET, SO_REUSEADDR);
-  if (socket && ::bind(socket.get(), address.data(), address.size()) == 0 && ::listen(socket.get(), kBacklog) == 0) {
-    return socket;
-  }
-  const int error = errno;
-  return fail("cannot listen on " + address.to_string() + ": " + errno_text(error));
+std::expected<Descriptor, int> listen_on(const Address& address) {
+  auto socket = bind_to(address);
+  return socket ? start_listening(std::move(*socket)) : std::move(socket);
+}
+
+#ifdef __linux__
+Descriptor reserve_port(const Address& address) { return bind_to(address).value_or(Descriptor()); }
+
+std::expected<Descriptor, int> deafen_port(const Address& address) {
+  auto socket = bind_to(address);
+  sock_filter drop_all = BPF_STMT(BPF_RET | BPF_K, 0);
+  const sock_fprog filter{.len = 1, .filter = &drop_all};
+  if (socket && ::setsockopt(socket->get(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) != 0)
+    return std::unexpected(errno);
+  return socket ? start_listening(std::move(*socket)) : std::move(socket);
+}
+#else
+// The BSDs ignore a SYN for a port that is bound and does not listen.
+Descriptor reserve_port(const Address&) { return {}; }
+std::expected<Descriptor, int> deafen_port(const Address& address) { return bind_to(address); }
+#endif
+
+Result<std::pair<Descriptor, Descriptor>> connected_pair() {
+  const auto listener = listen_on(Address::loopback(AF_INET, 0));
+  if (!listener) return fail(errno_text(listener.error()));
+  const Address address = *Address::local_of(listener->get());
+  Descriptor near = open_socket(AF_INET);
+  if (!near || (::connect(near.get(), address.data(), address.size()) != 0 && errno != EINPROGRESS))
+    return fail(errno_text(errno));
+  // On loopback the handshake is over when connect() returns, or a moment later.
+  constexpr int kPatienceMs = 1000;
+  pollfd knock{.fd = listener->get(), .events = POLLIN};
+  ::poll(&knock, 1, kPatienceMs);
+  Descriptor far = accept_from(listener->get());
+  if (!far) return fail(errno_text(errno));
+  if (Address::peer_of(far.get()) != Address::local_of(near.get())) return fail("another process connected first");
+  return std::pair{std::move(near), std::move(far)};
 }
 
 Descriptor accept_from(int listener) {

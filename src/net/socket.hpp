@@ -13,7 +13,16 @@ namespace mishap::net {
 
 // Every socket made here is TCP, non-blocking, closed on exec, and sends without delay.
 
-Result<Descriptor> listen_on(const Address& address);
+/// Fails with errno's value.
+std::expected<Descriptor, int> listen_on(const Address& address);
+/// Keeps the port from being given to another socket, while connections to it are refused. Invalid where the system
+/// cannot do both.
+Descriptor reserve_port(const Address& address);
+/// Holds the port, and leaves attempts to connect to it unanswered. Fails with errno's value.
+std::expected<Descriptor, int> deafen_port(const Address& address);
+
+/// Two ends of one connection over loopback. Unlike a local socket pair it carries resets.
+Result<std::pair<Descriptor, Descriptor>> connected_pair();
 
 /// Invalid, with errno set, if there is nothing to accept.
 Descriptor accept_from(int listener);

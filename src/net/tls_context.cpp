@@ -37,7 +37,7 @@ int choose_protocol(SSL*, const unsigned char** chosen, unsigned char* size, con
 
 }  // namespace
 
-std::unique_ptr<TlsSession> TlsServer::session(std::string host) {
+std::unique_ptr<TlsSession> TlsServer::session(std::string host, Flaw flaw) {
   if (!context_) {
     context_ = new_context(TLS_server_method());
     SSL_CTX_set_options(context_.get(), SSL_OP_CIPHER_SERVER_PREFERENCE);
@@ -45,13 +45,19 @@ std::unique_ptr<TlsSession> TlsServer::session(std::string host) {
     SSL_CTX_set_num_tickets(context_.get(), 1);
     SSL_CTX_set_alpn_select_cb(context_.get(), choose_protocol, nullptr);
     const auto present = [](SSL* ssl, void* authority) {
-      return static_cast<Authority*>(authority)->present(ssl, TlsSession::of(ssl).server_name()) ? 1 : 0;
+      const TlsSession& session = TlsSession::of(ssl);
+      return static_cast<Authority*>(authority)->present(ssl, session.server_name(), session.flaw()) ? 1 : 0;
     };
     SSL_CTX_set_cert_cb(context_.get(), present, &authority_);
   }
   OpenSsl<SSL> ssl(SSL_new(context_.get()));
   if (ssl) SSL_set_accept_state(ssl.get());
-  return std::make_unique<TlsSession>(std::move(ssl), std::move(host));
+  if (ssl && flaw != Flaw::None) {
+    // A resumed session shows no certificate. No ticket fits a context that is new.
+    const std::string context = std::to_string(++flawed_sessions_);
+    SSL_set_session_id_context(ssl.get(), as_bytes(context.data()), static_cast<unsigned>(context.size()));
+  }
+  return std::make_unique<TlsSession>(std::move(ssl), std::move(host), flaw);
 }
 
 std::unique_ptr<TlsSession> TlsClient::session(const std::string& host, std::span<const std::string_view> protocols) {

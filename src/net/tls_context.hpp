@@ -18,10 +18,11 @@ constexpr std::string_view kHttp2Protocol = "h2";
 class TlsServer : Pinned {
  public:
   explicit TlsServer(Authority& authority) : authority_(authority) {}
-  std::unique_ptr<TlsSession> session(std::string host);
+  std::unique_ptr<TlsSession> session(std::string host, Flaw flaw = Flaw::None);
 
  private:
   Authority& authority_;
+  uint64_t flawed_sessions_ = 0;
   OpenSsl<SSL_CTX> context_;
 };
 

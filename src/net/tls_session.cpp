@@ -11,7 +11,8 @@ namespace mishap::net {
 constexpr size_t kLargestRecord = 16 * kKiB;
 constexpr size_t kRecordOverhead = 64;
 
-TlsSession::TlsSession(OpenSsl<SSL> ssl, std::string host) : ssl_(std::move(ssl)), host_(std::move(host)) {
+TlsSession::TlsSession(OpenSsl<SSL> ssl, std::string host, Flaw flaw)
+    : ssl_(std::move(ssl)), host_(std::move(host)), flaw_(flaw) {
   BIO* buffers = ssl_ ? BIO_new(buffer_method()) : nullptr;
   if (buffers == nullptr) throw std::bad_alloc();
   BIO_set_data(buffers, this);

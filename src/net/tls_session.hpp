@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/buffer.hpp"
-#include "net/openssl.hpp"
+#include "net/authority.hpp"
 
 namespace mishap::net {
 
@@ -15,7 +15,7 @@ class TlsSession : Pinned {
   enum class State : uint8_t { Handshaking, Open, Closed, Failed };
 
   /// `host` is the name to present or verify, unless the client names another.
-  TlsSession(OpenSsl<SSL> ssl, std::string host);
+  TlsSession(OpenSsl<SSL> ssl, std::string host, Flaw flaw = Flaw::None);
   static TlsSession& of(const SSL* ssl);
 
   /// Takes all of `cipher`. Appends what it decrypts to `plain`, and what the peer must be sent to `wire`.
@@ -30,6 +30,8 @@ class TlsSession : Pinned {
   std::string_view protocol() const;
   /// The name that the client asked for, else the host.
   std::string server_name() const;
+  /// Of the certificate that this end is to present.
+  Flaw flaw() const { return flaw_; }
   /// The server knows none of the protocols that were offered.
   bool protocol_refused() const { return protocol_refused_; }
   void note_certificate_request() { certificate_requested_ = true; }
@@ -45,6 +47,7 @@ class TlsSession : Pinned {
   std::string_view cipher_;
   Buffer* wire_ = nullptr;
   State state_ = State::Handshaking;
+  Flaw flaw_;
   bool protocol_refused_ = false;
   bool certificate_requested_ = false;
 };

@@ -4,14 +4,13 @@
 
 #include "http1/server.hpp"
 #include "http2/server.hpp"
+#include "proxy/faulted_connection.hpp"
+#include "proxy/handshake.hpp"
 #include "proxy/router.hpp"
 #include "proxy/sniff.hpp"
-#include "tcp/relay.hpp"
 
 namespace mishap::proxy {
 namespace {
-
-using End = net::Connection::End;
 
 constexpr std::string_view kTunnelOpen = "HTTP/1.1 200 Connection established\r\n\r\n";
 /// A client that is silent in a tunnel for this long may be waiting for the server to speak first.
@@ -21,8 +20,14 @@ constexpr uint16_t kHttpsPort = 443;
 
 class ClientSession : Pinned {
  public:
-  ClientSession(Context& context, Descriptor socket)
-      : context_(context), client_(std::move(socket)), router_(context, client_) {}
+  /// `faulted` is set once the connection has a destination. It may have data to deliver when the session is over.
+  ClientSession(Context& context, Descriptor socket, ClientProcess& process,
+                std::unique_ptr<FaultedConnection>& faulted)
+      : context_(context),
+        client_(std::move(socket)),
+        process_(process),
+        router_(context, client_, process),
+        faulted_(faulted) {}
 
   Task<> serve_proxy();
   Task<> serve_forward(const Forward& forward);
@@ -31,14 +36,19 @@ class ClientSession : Pinned {
   Task<> serve_http(Protocol protocol);
   Task<> serve_tunnel(http::Origin origin);
   bool should_decrypt(const http::Origin& origin) const;
-  Task<bool> accept_tls(const std::string& host);
+  void head_for(faults::Endpoint endpoint) {
+    faulted_ = std::make_unique<FaultedConnection>(
+        context_, std::make_shared<const faults::Endpoint>(std::move(endpoint)), process_);
+  }
+  Task<bool> accept_tls(const std::string& host) {
+    return proxy::accept_tls(context_, client_, host, faulted_->endpoint(), process_);
+  }
   /// Finds out what a tunnel carries. If the origin speaks first, `dialled` is the connection on which it did.
   Task<Protocol> await_first_speaker(const http::Origin& origin, std::unique_ptr<net::Connection>& dialled);
   Task<> await_greeting(const http::Origin& origin, std::unique_ptr<net::Connection>& dialled);
   /// Dials for a relay, with TLS if the client's has been decrypted.
   Task<Dialer::Dialled> dial(http::Origin origin);
   Task<> relay(const http::Origin& origin, std::unique_ptr<net::Connection> dialled, bool announced);
-  Task<> client_reset();
   Task<> wanted_decrypted(const http::Origin& origin);
   static Task<> never() { co_await async::forever(); }
   Task<> turn_away(std::string_view why) {
@@ -48,7 +58,9 @@ class ClientSession : Pinned {
 
   Context& context_;
   net::Connection client_;
+  ClientProcess& process_;
   Router router_;
+  std::unique_ptr<FaultedConnection>& faulted_;
 };
 
 Task<> ClientSession::serve_proxy() {
@@ -64,6 +76,8 @@ Task<> ClientSession::serve_proxy() {
 }
 
 Task<> ClientSession::serve_forward(const Forward& forward) {
+  head_for(forward.endpoint());
+  faulted_->go_beneath(client_);
   Protocol protocol = co_await sniff(client_);
   if (protocol == Protocol::Tls) {
     if (!co_await accept_tls(forward.listen.host())) co_return;
@@ -86,13 +100,17 @@ bool ClientSession::should_decrypt(const http::Origin& origin) const {
 }
 
 Task<> ClientSession::serve_tunnel(http::Origin origin) {
-  if (const Forward* forward = context_.shared.forward_at(origin)) {
-    client_.write(kTunnelOpen);
+  const Forward* forward = context_.shared.forward_at(origin);
+  if (forward != nullptr && !forward->tcp) {
+    client_.write_now(kTunnelOpen);
     co_return co_await serve_forward(*forward);
   }
   origin.tls = origin.port != kHttpPort;  // A guess, which picks the parent proxy, until the client shows.
+  head_for(forward != nullptr ? faults::Endpoint() : faults::Endpoint(origin));  // A TCP port applies its own faults.
   if (!should_decrypt(origin)) co_return co_await relay(origin, nullptr, /*announced=*/false);
-  client_.write(kTunnelOpen);
+
+  client_.write_now(kTunnelOpen);
+  faulted_->go_beneath(client_);
   std::unique_ptr<net::Connection> dialled;
   Protocol protocol = co_await await_first_speaker(origin, dialled);
   if (protocol == Protocol::Tls) {
@@ -108,17 +126,6 @@ Task<> ClientSession::serve_tunnel(http::Origin origin) {
   } else {
     co_await client_.close();
   }
-}
-
-Task<bool> ClientSession::accept_tls(const std::string& host) {
-  const auto secured = co_await client_.secure(context_.tls.session(host));
-  if (secured) co_return true;
-  context_.shared.journal.note_problem(
-      fmt::format("a client gave up on TLS for {0} ({1}); if it pins certificates or names its own CA file, have it "
-                  "trust $MISHAP_CA_BUNDLE, or use --no-decrypt {0}",
-                  client_.tls()->server_name(), secured.error()));
-  co_await client_.close();
-  co_return false;
 }
 
 Task<Protocol> ClientSession::await_first_speaker(const http::Origin& origin,
@@ -153,25 +160,21 @@ Task<Dialer::Dialled> ClientSession::dial(http::Origin origin) {
   co_return connection;
 }
 
-Task<> ClientSession::client_reset() {
-  co_await client_.ended();
-  if (client_.end() != End::Reset) co_await async::forever();
-}
-
 Task<> ClientSession::relay(const http::Origin& origin, std::unique_ptr<net::Connection> dialled, bool announced) {
   context_.shared.journal.count_tunnel(origin);
   if (!dialled) {
-    auto outcome = co_await async::until(dial(origin), client_reset());
+    auto outcome = co_await async::until(dial(origin), reset_by(client_));
     if (!outcome) co_return;
     if (!*outcome) {
       context_.shared.journal.note_problem(outcome->error());
+      faulted_->let_through("the origin failed");
       co_return co_await (announced ? client_.reset() : http1::refuse(client_, 502, outcome->error()));
     }
     dialled = std::move(**outcome);
   }
-  if (!announced) client_.write(kTunnelOpen);
+  if (!announced) client_.write_now(kTunnelOpen);
   // Once something could match it, closing makes the client come back with a connection that can be decrypted.
-  co_await async::until(tcp::relay(client_, *dialled), announced ? never() : wanted_decrypted(origin));
+  co_await async::until(faulted_->relay(client_, *dialled), announced ? never() : wanted_decrypted(origin));
 }
 
 Task<> ClientSession::wanted_decrypted(const http::Origin& origin) {
@@ -181,8 +184,13 @@ Task<> ClientSession::wanted_decrypted(const http::Origin& origin) {
 }  // namespace
 
 Task<> serve_client(Context& context, const Listener& listener, Descriptor socket) {
-  ClientSession session(context, std::move(socket));
-  co_await (listener.forward ? session.serve_forward(*listener.forward) : session.serve_proxy());
+  ClientProcess process(socket.get());
+  std::unique_ptr<FaultedConnection> faulted;
+  {
+    ClientSession session(context, std::move(socket), process, faulted);
+    co_await (listener.forward ? session.serve_forward(*listener.forward) : session.serve_proxy());
+  }
+  if (faulted) co_await faulted->finish();
 }
 
 }  // namespace mishap::proxy

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "proxy/pool.hpp"
 #include "proxy/settings.hpp"
 #include "rules/snapshot.hpp"
@@ -24,6 +26,17 @@ struct Context : Pinned {
   net::TlsServer tls;
   Dialer dialer;
   Pool pool;
+
+  /// For clients on loopback, which alone may reach the guarded ports.
+  struct Trusted {
+    explicit Trusted(Shared& shared) : dialer(shared.routes, shared.roots, Dialer::Trust::GuardedPortsToo) {}
+    Dialer dialer;
+    Pool pool{dialer};
+  };
+  std::optional<Trusted> trusted;
+
+  /// The TCP ports that this worker serves, by number.
+  std::map<uint64_t, Task<>> tcp_ports;
 };
 
 }  // namespace mishap::proxy

@@ -77,8 +77,7 @@ void Decider::adopt(const faults::Plan& plan) {
   std::shared_ptr<const traffic::RequestLine> line;
   for (const Hit& hit : plan.hits) {
     if (hit.fault().is<faults::Stale>()) out_.stale.add(hit, subject_);
-    const bool due = hit.verdict == Hit::Verdict::Chosen || hit.verdict == Hit::Verdict::EarlierFaultApplied;
-    if (!due && !journal_.wants_every_match()) continue;
+    if (!is_worth_logging(journal_, hit)) continue;
     if (!line)
       line = std::allocate_shared<traffic::RequestLine>(PoolAllocator<traffic::RequestLine>(), in_.passage.number,
                                                         subject_);

@@ -16,10 +16,17 @@ std::unexpected<std::string> cannot_reach(const http::Origin& origin, const Rout
 
 }  // namespace
 
-Task<Dialer::Dialled> Dialer::dial(const Route& route, const http::Origin& origin) {
+Task<Dialer::Dialled> Dialer::dial(const Route& route, const http::Origin& origin, const net::Address* own) {
   const http::Origin& next_hop = route.parent ? route.parent->address : route.target;
   auto addresses = co_await resolver_.resolve(next_hop.host, next_hop.port);
   if (!addresses) co_return cannot_reach(origin, route, addresses.error());
+  for (const net::Address& address : *addresses) {
+    if (trust_ == Trust::Usual && address.is_local() && contains(routes_.guarded_ports, address.port()))
+      co_return cannot_reach(origin, route, "it leads to the Toxiproxy API, which is for this machine alone");
+    if (own != nullptr &&
+        (address.reachable() == *own || (own->is_unspecified() && address.is_local() && address.port() == own->port())))
+      co_return cannot_reach(origin, route, "the port forwards to itself");
+  }
   auto socket = co_await net::connect_to(std::move(*addresses));
   if (!socket) co_return cannot_reach(origin, route, socket.error());
   co_return std::make_unique<net::Connection>(std::move(*socket));
@@ -34,6 +41,12 @@ Task<Dialer::Dialled> Dialer::connect(const http::Origin& origin) {
     if (!opened) co_return cannot_reach(origin, *route, opened.error());
   }
   co_return connection;
+}
+
+Task<Dialer::Dialled> Dialer::connect_port(const http::Origin& origin, const net::Address& own) {
+  const Result<Route> route = origin.port == 0 ? fail("it is not HOST:PORT") : routes_.directly_to(origin);
+  if (!route) co_return cannot_reach(origin, {.target = origin}, route.error());
+  co_return co_await dial(*route, origin, &own);
 }
 
 Task<Result<std::unique_ptr<http1::OriginLink>>> Dialer::connect_for_requests(const http::Origin& origin) {

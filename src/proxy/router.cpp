@@ -1,6 +1,5 @@
 #include "proxy/router.hpp"
 
-#include "net/peer_process.hpp"
 #include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
@@ -24,14 +23,18 @@ Task<> reply(stream::ClientStream& client, http::WholeResponse response) { co_aw
 }  // namespace
 
 void Router::go_to(const http::Origin& origin, const std::string& server_name) {
-  passage_.site = context_.pool.site(origin, server_name);
-  passage_.unseen = is_own_api(origin);
+  const bool to_toxiproxy = leads_to(context_.shared.toxiproxy_api, origin);
+  const auto client = to_toxiproxy ? net::Address::peer_of(process_.socket()) : std::nullopt;
+  const bool trusted = client && client->is_loopback();
+  if (trusted && !context_.trusted) context_.trusted.emplace(context_.shared);
+  passage_.site = (trusted ? context_.trusted->pool : context_.pool).site(origin, server_name);
+  passage_.unseen = to_toxiproxy || leads_to(context_.shared.api, origin);
   passage_.client.fresh = true;
 }
 
-bool Router::is_own_api(const http::Origin& origin) const {
-  if (origin.port != context_.shared.api->address.port()) return false;
-  const auto here = net::Address::local_of(client_.socket());
+bool Router::leads_to(const std::optional<Listener>& listener, const http::Origin& origin) const {
+  if (!listener || origin.port != listener->address.port()) return false;
+  const auto here = net::Address::local_of(process_.socket());
   return net::is_loopback_host(origin.host) || (here && here->host() == origin.host);
 }
 
@@ -61,7 +64,7 @@ Task<> Router::handle(stream::ClientStream& client) {
   passage_.client.fresh = false;
   if (forward_ != nullptr) readdress(request, passage);
   decline_h2c_upgrade(request.headers);
-  return run_exchange(context_, client, std::move(passage), *this);
+  return run_exchange(context_, client, std::move(passage), process_);
 }
 
 void Router::on_refused(std::string_view why) {
@@ -85,6 +88,7 @@ Result<void> Router::unwrap(http::Request& request) {
     if (!origin) return fail("the request's URL is not a valid http:// or https:// URL");
     latest_address_ = target.substr(0, target.size() - parts.target.size());
     forward_ = context_.shared.forward_at(*origin);
+    if (forward_ != nullptr && forward_->tcp) forward_ = nullptr;
     const http::Origin& destination = forward_ != nullptr ? forward_->origin : *origin;
     go_to(destination, destination.host);
   }
@@ -120,12 +124,6 @@ std::shared_ptr<const http::Origin> Router::address_in(std::string_view host_fie
     latest_alias_ = address ? std::make_shared<const http::Origin>(std::move(*address)) : nullptr;
   }
   return latest_alias_;
-}
-
-faults::AppNames Router::app_names() {
-  if (!app_names_)
-    app_names_ = std::make_shared<const std::vector<std::string>>(net::peer_process_names(client_.socket()));
-  return app_names_;
 }
 
 }  // namespace mishap::proxy

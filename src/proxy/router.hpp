@@ -1,14 +1,16 @@
 #pragma once
 
+#include "proxy/client_process.hpp"
 #include "proxy/exchange.hpp"
 
 namespace mishap::proxy {
 
 /// Works out where each request on one client connection is going, and starts its exchange.
-class Router final : public stream::Handler, faults::Peer, Pinned {
+class Router final : public stream::Handler, Pinned {
  public:
   /// Takes proxy requests, until it is told otherwise.
-  Router(Context& context, net::Connection& client) : context_(context), client_(client) {}
+  Router(Context& context, net::Connection& client, ClientProcess& process)
+      : context_(context), client_(client), process_(process) {}
 
   /// From now on, every request goes to this origin.
   void enter_tunnel(const http::Origin& origin);
@@ -18,9 +20,8 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
   void on_refused(std::string_view why) override;
 
  private:
-  faults::AppNames app_names() override;
   void go_to(const http::Origin& origin, const std::string& server_name);
-  bool is_own_api(const http::Origin& origin) const;
+  bool leads_to(const std::optional<Listener>& listener, const http::Origin& origin) const;
   /// Makes a proxy request into one for its origin.
   Result<void> unwrap(http::Request& request);
   Task<> turn_away(stream::ClientStream& client, std::string why);
@@ -30,13 +31,13 @@ class Router final : public stream::Handler, faults::Peer, Pinned {
 
   Context& context_;
   net::Connection& client_;
+  ClientProcess& process_;
   Passage passage_{.to_proxy = true};
   /// How the latest request named its server, so that the same need not be parsed again.
   std::string latest_address_;
   std::string latest_host_field_;
   std::shared_ptr<const http::Origin> latest_alias_;
   const Forward* forward_ = nullptr;
-  faults::AppNames app_names_;
 };
 
 }  // namespace mishap::proxy

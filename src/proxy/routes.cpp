@@ -96,13 +96,17 @@ bool Routes::is_off_limits(const http::Origin& origin) const {
   return offline_ && !net::is_loopback_host(target_of(origin).host);
 }
 
-Result<Route> Routes::to(const http::Origin& origin) const {
+Result<Route> Routes::directly_to(const http::Origin& origin) const {
   if (is_off_limits(origin)) return fail("--offline keeps all traffic on this machine");
-  Route route{.target = target_of(origin)};
+  return Route{.target = target_of(origin)};
+}
+
+Result<Route> Routes::to(const http::Origin& origin) const {
+  Result<Route> route = directly_to(origin);
   const auto& parent = origin.tls ? for_https_ : for_http_;
-  if (!parent || is_exempt(route.target)) return route;
+  if (!route || !parent || is_exempt(route->target)) return route;
   if (!*parent) return fail(parent->error());
-  route.parent = **parent;
+  route->parent = **parent;
   return route;
 }
 

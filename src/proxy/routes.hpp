@@ -46,6 +46,11 @@ class Routes {
 
   /// Fails if the origin is off limits, or the proxy setting that applies is one that mishap cannot follow.
   Result<Route> to(const http::Origin& origin) const;
+  /// The same for what is not HTTP, and so has no parent proxy.
+  Result<Route> directly_to(const http::Origin& origin) const;
+
+  /// Loopback ports that must not be reached on behalf of another machine.
+  std::vector<uint16_t> guarded_ports;
 
  private:
   http::Origin target_of(const http::Origin& origin) const;

@@ -21,9 +21,13 @@ Result<Forward> Forward::parse(std::string_view text) {
 }
 
 Result<Forward> Forward::to(std::string_view url, const net::Address& listen) {
-  const http::UrlParts parts = http::split_url(url);
+  http::UrlParts parts = http::split_url(url);
+  const bool tcp = iequals(parts.scheme, "tcp");
+  if (tcp && (parts.port.empty() || parts.target.size() > 1))
+    return fail(fmt::format("'{}' is not tcp://HOST:PORT", url));
+  if (tcp) parts.scheme = "http";
   const auto origin = http::Origin::from(parts);
-  if (!origin || parts.scheme.empty()) return fail(fmt::format("'{}' is not an http:// or https:// URL", url));
+  if (!origin || parts.scheme.empty()) return fail(fmt::format("'{}' is not an http://, https:// or tcp:// URL", url));
   const bool plain_path =
       std::ranges::none_of(parts.target, [](char c) { return is_control(c) || c == ' ' || c == '?' || c == '#'; });
   if (!parts.userinfo.empty() || !plain_path) return fail("the URL may have a path, but no login, query or fragment");
@@ -31,8 +35,16 @@ Result<Forward> Forward::to(std::string_view url, const net::Address& listen) {
     return fail(fmt::format("port {} would forward to itself", listen.port()));
   return Forward{.listen = listen,
                  .origin = *origin,
+                 .tcp = tcp,
                  .host_field = origin->authority(),
                  .path_prefix = std::string(parts.target.substr(0, parts.target.find_last_not_of('/') + 1))};
+}
+
+faults::Endpoint Forward::endpoint() const {
+  faults::Endpoint endpoint(origin);
+  endpoint.add_name({.host = listen.reachable().host(), .port = listen.port()});
+  if (known_as) endpoint.add_name(*known_as);
+  return endpoint;
 }
 
 const Forward* Shared::forward_at(const http::Origin& origin) const {
@@ -46,8 +58,10 @@ const Forward* Shared::forward_at(const http::Origin& origin) const {
 
 Listener Listener::open(const net::Address& address, std::optional<Forward> forward) {
   auto socket = net::listen_on(address);
-  if (!socket) throw SetupError(socket.error());
+  if (!socket)
+    throw SetupError(fmt::format("cannot listen on {}: {}", address.to_string(), errno_text(socket.error())));
   const net::Address bound = net::Address::local_of(socket->get()).value_or(address);
+  if (forward) forward->listen = bound;
   return {.socket = std::move(*socket), .address = bound, .forward = std::move(forward)};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/budget.hpp"
+#include "faults/endpoint.hpp"
 #include "faults/url_pattern.hpp"
 #include "net/address.hpp"
 #include "net/authority.hpp"
@@ -20,6 +21,8 @@ namespace mishap::proxy {
 struct Forward {
   net::Address listen;
   http::Origin origin;
+  /// Bytes are relayed as they are, and there are no requests.
+  bool tcp = false;
   /// What each request's Host becomes.
   std::string host_field;
   /// Goes in front of each request's path.
@@ -34,6 +37,9 @@ struct Forward {
   /// Takes the requests that have an `api-version` parameter instead.
   std::shared_ptr<const Forward> for_api_version;
 
+  /// Connections to the port are known by both of its ends.
+  faults::Endpoint endpoint() const;
+
   static Result<Forward> parse(std::string_view text);
   static Result<Forward> to(std::string_view url, const net::Address& listen);
 };
@@ -43,6 +49,8 @@ struct Listener {
   net::Address address;
   /// Nothing for the proxy's own port.
   std::optional<Forward> forward;
+
+  std::string url() const { return (forward && forward->tcp ? "tcp://" : "http://") + address.to_string(); }
 
   /// Throws SetupError.
   static Listener open(const net::Address& address, std::optional<Forward> forward = std::nullopt);
@@ -60,6 +68,7 @@ struct Shared {
   /// The proxy's own port, and then the forwarded ones.
   std::vector<Listener> listeners;
   std::optional<Listener> api;
+  std::optional<Listener> toxiproxy_api;
   Access access;
   Routes routes;
   /// What origins are verified against.

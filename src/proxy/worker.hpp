@@ -18,7 +18,7 @@ class Worker : Pinned {
   /// Ends whatever is still open without waiting for it. Every fault is settled and counted when this returns.
   void stop();
 
-  /// Runs `work` on the worker's thread, and waits for it. It may be that thread that calls.
+  /// Runs `work` on the worker's thread, and waits for it and for whatever it wakes. It may be that thread that calls.
   void call(const std::function<void(Context& context)>& work);
 
   /// Has the worker accept on a listener, which others may share, and give each connection to `serve`.

@@ -10,9 +10,9 @@ namespace {
 void say(std::string_view text) { write_all(STDERR_FILENO, "[mishap] " + printable(text) + "\n"); }
 
 void say(const traffic::Event& event, std::string_view what) {
-  say(fmt::format("#{} {}: {} match of {} / {}: {}", event.request->number(), event.request->describe(),
-                  ordinal(event.match_number), event.experiment->scenario().definition().name,
-                  event.experiment->definition().name, what));
+  say(fmt::format("{}{} {}: {} match of {} / {}: {}", event.request->layer() == faults::Layer::Request ? '#' : 'c',
+                  event.request->number(), event.request->describe(), ordinal(event.match_number),
+                  event.experiment->scenario().definition().name, event.experiment->definition().name, what));
 }
 
 }  // namespace

@@ -74,6 +74,13 @@ void set_up_network(const NetworkFlags& flags, const Environment& inherited, con
   own_ports.reserve(shared.listeners.size());
   for (const proxy::Listener& listener : shared.listeners) own_ports.push_back(listener.address.port());
   shared.routes = proxy::Routes(std::move(connect_to), inherited, own_ports, flags.offline);
+
+  if (!flags.toxiproxy_port) return;
+  shared.toxiproxy_api = proxy::Listener::open(net::Address::loopback(AF_INET, *flags.toxiproxy_port));
+  if (host.is_loopback() && shared.access.allowed.empty()) return;
+  // The own ports too: a second hop through one of them would come from loopback.
+  shared.routes.guarded_ports = own_ports;
+  shared.routes.guarded_ports.push_back(shared.toxiproxy_api->address.port());
 }
 
 }  // namespace mishap::runner

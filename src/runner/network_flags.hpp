@@ -17,6 +17,7 @@ struct NetworkFlags {
   std::string host = "127.0.0.1";
   uint16_t port = 0;
   uint16_t api_port = 0;
+  std::optional<uint16_t> toxiproxy_port;
   std::vector<std::string> allow;
   std::string proxy_auth;
   std::vector<std::string> forward;

@@ -18,12 +18,12 @@ Environment environment_for_command(const proxy::Shared& shared, const std::file
   trusted.add_pem(shared.authority->certificate_pem());
   const net::Address& proxy = shared.listeners.front().address;
   process::point_clients_at({.host = proxy.host(), .port = proxy.port()}, trusted, folder, environment);
-  environment.set("MISHAP_API", "http://" + shared.api->address.to_string());
+  environment.set("MISHAP_API", shared.api->url());
   environment.set("MISHAP_TOKEN", control::new_token());
   for (size_t i = 1; i < shared.listeners.size(); ++i) {
     const proxy::Forward& forward = *shared.listeners[i].forward;
     environment.set(forward.variable.empty() ? fmt::format("MISHAP_FORWARD_{}", i) : forward.variable,
-                    "http://" + shared.listeners[i].address.to_string() + forward.client_prefix);
+                    shared.listeners[i].url() + forward.client_prefix);
   }
   return environment;
 }
@@ -51,6 +51,7 @@ verdict::RunResult run(const RunOptions& options, const Environment& inherited) 
   if (options.network.offline) environment.set("AWS_EC2_METADATA_DISABLED", "true");
 
   control::Service service(shared, /*workers=*/1, /*rules_file=*/std::nullopt, std::move(given));
+  service.start();
   api::start(service, environment.get("MISHAP_TOKEN"));
   const verdict::CommandOutcome outcome = time_command(child, options.command, environment);
   service.stop();

@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "control/state_folder.hpp"
 #include "process/child.hpp"
+#include "toxiproxy/server.hpp"
 
 namespace mishap::runner {
 namespace {
@@ -27,7 +28,12 @@ sigset_t hold_stop_signals() {
   return stops;
 }
 
-std::string url_of(const proxy::Listener& listener) { return "http://" + listener.address.to_string(); }
+size_t default_workers() { return std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultWorkers); }
+
+void wait_for(const sigset_t& stops) {
+  int signal = 0;
+  ::sigwait(&stops, &signal);
+}
 
 }  // namespace
 
@@ -54,21 +60,46 @@ void serve(const ServeOptions& options, const Environment& inherited,
   set_up_network(options.network, inherited, nullptr, shared);
   replace_file(folder.certificate_file(), shared.authority->certificate_pem(), 0644);
 
-  const size_t workers =
-      options.workers != 0 ? options.workers : std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultWorkers);
-  control::Service service(shared, workers, folder.rules_file(), std::move(given));
+  control::Service service(shared, options.workers != 0 ? options.workers : default_workers(), folder.rules_file(),
+                           std::move(given));
+  service.start();
   api::start(service, token);
+  if (shared.toxiproxy_api)
+    toxiproxy::start(
+        service, {.reach = shared.access.allowed.empty() ? toxiproxy::Reach::Loopback : toxiproxy::Reach::Anywhere});
   folder.announce("http://" + shared.api->address.reachable().to_string());
 
-  Addresses addresses{.proxy = url_of(shared.listeners.front()),
-                      .api = url_of(*shared.api),
+  Addresses addresses{.proxy = shared.listeners.front().url(),
+                      .api = shared.api->url(),
+                      .toxiproxy = shared.toxiproxy_api.transform(&proxy::Listener::url),
                       .certificate_file = folder.certificate_file(),
                       .token_file = folder.token_file()};
   for (const proxy::Listener& listener : std::span(shared.listeners).subspan(1))
-    addresses.forwards.push_back(url_of(listener));
+    addresses.forwards.push_back(listener.url());
   on_ready(addresses);
-  int signal = 0;
-  ::sigwait(&stops, &signal);
+  wait_for(stops);
+}
+
+void serve_toxiproxy(const ToxiproxyOptions& options, const std::function<void(const std::string&)>& on_ready) {
+  toxiproxy::Options api{.reach = toxiproxy::Reach::Anywhere,
+                         .proxy_metrics = options.proxy_metrics,
+                         .runtime_metrics = options.runtime_metrics};
+  if (!options.config.empty()) api.config = from_flag("-config", read_file(options.config));
+  const sigset_t stops = hold_stop_signals();
+  process::raise_descriptor_limit();
+
+  proxy::Shared shared(std::make_unique<net::Authority>(), traffic::Journal::Keeps::LogOfEachScenario, options.watcher);
+  shared.seed = options.seed;
+  shared.toxiproxy_api =
+      toxiproxy::listen_at(toxiproxy::resolve_listen(http::bracketed(options.host) + ":" + options.port, api.reach));
+  control::Service service(shared, default_workers(), /*rules_file=*/std::nullopt, {});
+  try {
+    toxiproxy::start(service, api);
+  } catch (const toxiproxy::Refusal& refusal) {
+    throw UsageError(options.config + ": " + refusal.what());
+  }
+  on_ready(shared.toxiproxy_api->address.to_string());
+  wait_for(stops);
 }
 
 }  // namespace mishap::runner

@@ -6,6 +6,7 @@
 
 #include "config/selection.hpp"
 #include "runner/network_flags.hpp"
+#include "traffic/journal.hpp"
 
 namespace mishap::runner {
 
@@ -21,6 +22,7 @@ struct ServeOptions {
 struct Addresses {
   std::string proxy;
   std::string api;
+  std::optional<std::string> toxiproxy;
   std::vector<std::string> forwards;
   std::string certificate_file;
   std::string token_file;
@@ -29,5 +31,19 @@ struct Addresses {
 /// Serves until SIGINT, SIGTERM or SIGHUP. Before `on_ready` it may throw a UsageError or a SetupError.
 void serve(const ServeOptions& options, const Environment& inherited,
            const std::function<void(const Addresses&)>& on_ready);
+
+/// toxiproxy-server's flags.
+struct ToxiproxyOptions {
+  std::string host = "localhost";
+  std::string port = "8474";
+  std::string config;
+  uint64_t seed = 0;
+  bool proxy_metrics = false;
+  bool runtime_metrics = false;
+  traffic::Watcher* watcher = nullptr;
+};
+
+/// The same with nothing but Toxiproxy's API and proxies. It keeps no state. `on_ready` is given the API's address.
+void serve_toxiproxy(const ToxiproxyOptions& options, const std::function<void(const std::string&)>& on_ready);
 
 }  // namespace mishap::runner

@@ -14,9 +14,17 @@ RequestLine::RequestLine(uint64_t number, const faults::Subject& subject)
       origin_(subject.origin()),
       target_(shorten(subject.request().target, kLongestTarget)) {}
 
+RequestLine::RequestLine(uint64_t number, faults::Layer layer, const http::Origin& destination)
+    : layer_(layer),
+      number_(number),
+      method_(layer == faults::Layer::Handshake ? "TLS" : "TCP"),
+      origin_(destination) {}
+
 std::string RequestLine::path() const { return redact(http::percent_decode(http::path_of(target_))); }
 
-std::string RequestLine::url() const { return origin_.url() + redact(target_); }
+std::string RequestLine::url() const {
+  return layer_ == faults::Layer::Request ? origin_.url() + redact(target_) : origin_.host_port();
+}
 
 std::string Event::result() const {
   if (!fired) return fmt::format("Let through ({})", detail);

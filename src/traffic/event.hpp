@@ -8,20 +8,24 @@
 
 namespace mishap::traffic {
 
-/// What the log keeps of a request. It is raw: the accessors redact.
+/// What the log keeps of a request, or of whatever else matched. It is raw: the accessors redact.
 class RequestLine {
  public:
   RequestLine(uint64_t number, const faults::Subject& subject);
+  /// A connection or its handshake. Connections have numbers of their own.
+  RequestLine(uint64_t number, faults::Layer layer, const http::Origin& destination);
 
+  faults::Layer layer() const { return layer_; }
   uint64_t number() const { return number_; }
   const std::string& method() const { return method_; }
   const http::Origin& origin() const { return origin_; }
   std::string path() const;
   std::string url() const;
-  /// "GET https://example.com/a"
+  /// "GET https://example.com/a", "TCP localhost:5432"
   std::string describe() const { return method_ + " " + url(); }
 
  private:
+  faults::Layer layer_ = faults::Layer::Request;
   uint64_t number_;
   std::string method_;
   http::Origin origin_;

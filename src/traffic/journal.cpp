@@ -51,19 +51,20 @@ void Journal::keep_logs_of(const std::vector<std::shared_ptr<faults::LiveScenari
   logs_.swap(kept);
 }
 
-std::vector<Event> Journal::logged_since(uint64_t& cursor, const faults::LiveScenario* scenario) const {
+std::vector<Event> Journal::logged_since(uint64_t& cursor,
+                                         const std::optional<std::vector<const faults::LiveScenario*>>& only) const {
+  const auto wanted = [&](const faults::LiveScenario* scenario) { return !only || contains(*only, scenario); };
   std::vector<Event> found;
   const auto collect = [&](const std::deque<Event>& events) {
     std::copy_if(std::ranges::upper_bound(events, cursor, {}, &Event::sequence), events.end(),
-                 std::back_inserter(found),
-                 [&](const Event& event) { return scenario == nullptr || &event.experiment->scenario() == scenario; });
+                 std::back_inserter(found), [&](const Event& event) { return wanted(&event.experiment->scenario()); });
   };
   {
     const std::scoped_lock lock(mutex_);
     collect(seen_.fired);
     collect(seen_.let_through);
     for (const auto& [owner, events] : logs_) {
-      if (scenario == nullptr || owner == scenario) collect(events);
+      if (wanted(owner)) collect(events);
     }
     cursor = sequence_;
   }

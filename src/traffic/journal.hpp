@@ -53,6 +53,7 @@ class Journal : Pinned {
 
   /// Returns the request's number, from 1.
   uint64_t count_request() { return requests_.fetch_add(1, std::memory_order_relaxed) + 1; }
+  uint64_t number_connection() { return connections_.fetch_add(1, std::memory_order_relaxed) + 1; }
   void count_stand_in() { stand_in_replies_.fetch_add(1, std::memory_order_relaxed); }
   void note_request(uint64_t number, const faults::Subject& subject, bool matched);
   void record(Event event);
@@ -63,13 +64,15 @@ class Journal : Pinned {
 
   /// Drops the logs of all other scenarios.
   void keep_logs_of(const std::vector<std::shared_ptr<faults::LiveScenario>>& scenarios);
-  /// Oldest first, the events of one scenario, or if it is null of all, since `cursor`, which moves on.
-  std::vector<Event> logged_since(uint64_t& cursor, const faults::LiveScenario* scenario) const;
+  /// Oldest first, the events since `cursor`, which moves on: all of them, or only those of some scenarios.
+  std::vector<Event> logged_since(uint64_t& cursor,
+                                  const std::optional<std::vector<const faults::LiveScenario*>>& only) const;
 
  private:
   Keeps keeps_;
   Watcher* watcher_;
   std::atomic<uint64_t> requests_ = 0;
+  std::atomic<uint64_t> connections_ = 0;
   std::atomic<uint64_t> stand_in_replies_ = 0;
   std::atomic<bool> sampling_unmatched_;
   mutable std::mutex mutex_;

@@ -129,11 +129,14 @@ Json to_har(const Records& records) {
 }
 
 Json to_json(const Event& event) {
+  const auto number_if = [&](bool wanted) { return wanted ? Json(event.request->number()) : Json(); };
+  const bool request = event.request->layer() == faults::Layer::Request;
   return {{"scenario", event.experiment->scenario().definition().name},
           {"experiment", event.experiment->definition().name},
           {"fired", event.fired},
           {"timestamp", rfc3339(event.time, /*nanoseconds=*/true)},
-          {"request", event.request->number()},
+          {"request", number_if(request)},
+          {"connection", number_if(!request)},
           {"match", event.match_number},
           {"method", event.request->method()},
           {"url", event.request->url()},

@@ -2,10 +2,12 @@
 
 #include "http/coding.hpp"
 #include "http/events.hpp"
-#include "proxy/firing.hpp"
 #include "stream/held_body.hpp"
+#include "traffic/firing.hpp"
 
 namespace mishap::proxy {
+
+using traffic::Firing;
 
 /// The most of a response that a fault holds in order to see it whole.
 constexpr size_t kMostHeld = 64 * kMiB;

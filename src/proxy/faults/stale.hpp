@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "proxy/firing.hpp"
 #include "stream/stream.hpp"
+#include "traffic/firing.hpp"
 
 namespace mishap::proxy {
+
+using traffic::Firing;
 
 /// What the `stale` experiments that match one request have for it, or want from it.
 struct StaleRequest {

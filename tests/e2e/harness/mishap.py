@@ -133,7 +133,7 @@ class Proxy(Running):
     def results(self):
         """What the log says of each match that was due, in the order of the requests."""
         events = self.stop()["events"] + self.stop()["let_through"]
-        return [event["result"] for event in sorted(events, key=lambda event: event["request"])]
+        return [event["result"] for event in sorted(events, key=lambda event: event["request"] or event["connection"])]
 
     def problems(self):
         return "\n".join(problem["message"] for problem in self.stop()["problems"])

@@ -1,11 +1,11 @@
-#include "proxy/firing.hpp"
+#include "traffic/firing.hpp"
 
 #include <fmt/format.h>
 
-namespace mishap::proxy {
+namespace mishap::traffic {
 namespace {
 
-traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request) {
+Event event_for(const faults::Hit& hit, std::shared_ptr<const RequestLine> request) {
   return {.time = std::chrono::system_clock::now(),
           .request = std::move(request),
           .experiment = hit.experiment->share(),
@@ -16,8 +16,7 @@ traffic::Event event_for(const faults::Hit& hit, std::shared_ptr<const traffic::
 
 }  // namespace
 
-Firing::Firing(traffic::Journal& journal, const faults::Hit& hit, std::shared_ptr<const traffic::RequestLine> request,
-               traffic::Record* record)
+Firing::Firing(Journal& journal, const faults::Hit& hit, std::shared_ptr<const RequestLine> request, Record* record)
     : journal_(journal), experiment_(*hit.experiment), record_(record), event_(event_for(hit, std::move(request))) {
   if (journal.watcher() != nullptr) journal.watcher()->on_chosen(event_);
 }
@@ -47,10 +46,15 @@ void Firing::settle() {
   journal_.record(std::move(event_));
 }
 
-void Firing::begin_delay(Duration delay) {
-  begin_with("Delayed " + format_duration(delay));
+void Firing::begin_effect(std::string_view sentence) {
+  begin_with(sentence);
   count();
   tag();
+}
+
+void Firing::begin_delay(Duration delay) {
+  if (settled_) return;
+  begin_effect("Delayed " + format_duration(delay));
   if (event_.fault->only_delays()) settle();
 }
 
@@ -73,13 +77,13 @@ void Firing::let_through(std::string_view why) {
   settle();
 }
 
-void log_passed_over(traffic::Journal& journal, const faults::Hit& hit,
-                     std::shared_ptr<const traffic::RequestLine> request) {
-  traffic::Event event = event_for(hit, std::move(request));
+void log_passed_over(Journal& journal, const faults::Hit& hit, std::shared_ptr<const RequestLine> request) {
+  if (!is_worth_logging(journal, hit)) return;
+  Event event = event_for(hit, std::move(request));
   event.detail = hit.verdict == faults::Hit::Verdict::EarlierFaultApplied ? "an earlier fault applied"
                  : hit.verdict == faults::Hit::Verdict::Spared            ? "by chance"
                                                                           : "not its turn";
   journal.record(std::move(event));
 }
 
-}  // namespace mishap::proxy
+}  // namespace mishap::traffic
