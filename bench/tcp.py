@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import socket
 import statistics
 import subprocess
@@ -91,12 +92,14 @@ def request(path: str) -> bytes:
     return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
 
 
-def round_trip_ms(proxy: Proxy, rounds: int) -> float:
+def round_trip_ms(proxy: Proxy, rounds: int, expected_ms: int = 0) -> float:
     samples = []
     with socket.create_connection(("127.0.0.1", proxy.ports["plain"])) as sock:
         for _ in range(rounds):
             start = time.perf_counter()
             sock.sendall(request("/1k"))
+            if expected_ms:  # Or the time that the client's own core takes to wake would be counted.
+                time.sleep((expected_ms - 0.5) / 1000)
             sock.recv(4096)
             samples.append(time.perf_counter() - start)
     return statistics.median(samples) * 1000
@@ -106,7 +109,7 @@ def latency(proxy: Proxy, milliseconds: int) -> str:
     call(proxy, "/reset")
     without = round_trip_ms(proxy, 1000)
     set_toxic(proxy, "latency", latency=milliseconds)
-    return f"{round_trip_ms(proxy, 30 + 500 // milliseconds) - without - milliseconds:+.2f} ms | 0.2 ms"
+    return f"{round_trip_ms(proxy, 30 + 500 // milliseconds, milliseconds) - without - milliseconds:+.2f} ms | 0.2 ms"
 
 
 def bandwidth(proxy: Proxy, kilobytes: int) -> str:
@@ -115,14 +118,15 @@ def bandwidth(proxy: Proxy, kilobytes: int) -> str:
     with socket.create_connection(("127.0.0.1", proxy.ports["plain"])) as sock:
         start = time.perf_counter()
         sock.sendall(request("/1g"))
-        while (elapsed := time.perf_counter() - start) < 2:
+        while (elapsed := time.perf_counter() - start) < 2 and received < GIB:
             received += sock.recv_into(buffer)
     return f"{received / elapsed / (kilobytes * 1000) - 1:+.1%} | 2%"
 
 
 def idle(build: Path, origin: Origin, proxy: Proxy) -> str:
     call(proxy, "/reset")
-    batches, size, clients, readings = 20, 500, [], []
+    size, clients, readings = 250, [], []
+    batches = min(10_000, resource.getrlimit(resource.RLIMIT_NOFILE)[1] // 2 - 2 * size) // size
     case = cpu.Case("", "plain", "/1k", size, flags=("--connections", str(size), "--hold"))
     for _ in range(batches + 1):
         clients.append(
@@ -135,7 +139,7 @@ def idle(build: Path, origin: Origin, proxy: Proxy) -> str:
     for client in clients:
         client.communicate()
     kib, descriptors = ((last - first) / (batches * size) for first, last in zip(readings[0], readings[-1]))
-    return f"{kib:.1f} KiB, {descriptors:.2f} descriptors | 4 KiB, 2"
+    return f"{kib:.1f} KiB, {descriptors:.2f} descriptors, of {batches * size:,} | 4 KiB, 2"
 
 
 def table(build: Path, origin: Origin, wanted: Callable[[str], bool]) -> Iterator[str]:
@@ -146,11 +150,12 @@ def table(build: Path, origin: Origin, wanted: Callable[[str], bool]) -> Iterato
             yield cpu_row(build, origin, case, scale)
     yield "\n| TCP faults | mishap | Target |\n|---|--:|--:|"
     with toxiproxy(build, origin) as proxy:
-        if wanted(name := "TCP: each of 10,000 idle connections"):
+        if wanted(name := "TCP: an idle connection"):
             yield f"| {name} | {idle(build, origin, proxy)} |"
         for milliseconds in (1, 10, 100):
             if wanted(name := f"TCP latency of {milliseconds} ms: median error"):
                 yield f"| {name} | {latency(proxy, milliseconds)} |"
+        bandwidth(proxy, 10**9)  # The first reading of the origin's file is slow.
         for kilobytes in (10, 1_000, 50_000, 500_000):
             if wanted(name := f"TCP bandwidth of {kilobytes:,} kB/s: error"):
                 yield f"| {name} | {bandwidth(proxy, kilobytes)} |"

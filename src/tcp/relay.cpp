@@ -8,6 +8,9 @@ using State = Flow::State;
 
 /// How long a reset waits for the data before it to be delivered.
 constexpr Duration kResetPatience = 1s;
+/// A core is slow to wake from a long sleep, so such a sleep ends early and is followed by a short one.
+constexpr Duration kLongSleep = 4ms;
+constexpr Duration kWarmUp = 300us;
 
 Chain* chain_of(ConnectionFaults* faults, Direction direction) {
   return faults != nullptr ? &faults->chain(direction) : nullptr;
@@ -96,7 +99,9 @@ void Relay::wake_at(Clock::time_point time) {
     });
   }
   timer_->disable();
-  if (time != kNever) timer_->enable(time - Clock::now());
+  if (time == kNever) return;
+  const Duration left = time - Clock::now();
+  timer_->enable(left > kLongSleep ? left - kWarmUp : left);
 }
 
 void Relay::report(bool ended_only) {
