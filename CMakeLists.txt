@@ -1,13 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/ChooseCompiler.cmake)
 project(mishap VERSION 0.1.0 LANGUAGES CXX)
+
+option(MISHAP_SYSCALLS "Build syscall faults and --capture, which are for Linux" ${LINUX})
+option(MISHAP_TESTS "Build the unit tests" OFF)
+option(MISHAP_BENCH "Build the benchmark's load generator" OFF)
+
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
-
-option(MISHAP_TESTS "Build the unit tests" OFF)
-option(MISHAP_BENCH "Build the benchmark's load generator" OFF)
 
 add_subdirectory(src)
 if(MISHAP_TESTS)

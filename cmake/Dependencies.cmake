@@ -36,3 +36,6 @@ mishap_dependency(yaml HEADER yaml-cpp/yaml.h PACKAGE libyaml-cpp-dev LIBRARIES 
 mishap_dependency(zlib HEADER zlib.h PACKAGE zlib1g-dev LIBRARIES z)
 mishap_dependency(zstd HEADER zstd.h PACKAGE libzstd-dev LIBRARIES zstd)
 target_link_libraries(dep::openssl INTERFACE ${CMAKE_DL_LIBS})
+if(MISHAP_SYSCALLS)
+  mishap_dependency(bpf HEADER bpf/libbpf.h PACKAGE libbpf-dev LIBRARIES bpf elf z)
+endif()

@@ -41,11 +41,31 @@ install_packages() {
   done
 }
 
+# unpack_package METAPACKAGE FOLDER: unpacks the package that it stands for, without installing anything.
+unpack_package() {
+  mkdir -p "$2"
+  as_root apt-get update -qq
+  (
+    cd "$2" || exit 1
+    apt-get download -qq "$(apt-cache depends "$1" | awk '$1 == "Depends:" { print $2; exit }')"
+    dpkg-deb --extract ./*.deb .
+  )
+}
+
+# Puts Debian's cloud kernel where the tests that need a guest look for it.
+fetch_guest_kernel() {
+  [[ ! -f build/guest/vmlinuz && $(uname -m) == x86_64 ]] && command -v apt-get >/dev/null || return 0
+  unpack_package linux-image-cloud-amd64 build/guest/package
+  mv build/guest/package/boot/vmlinuz-* build/guest/vmlinuz
+  rm -r build/guest/package
+}
+
 # build PRESET [CMAKE OPTIONS…]
 build() {
   local preset=$1
   shift
-  install_packages clang-19 lld-19 llvm-19 cmake ninja-build libboost1.81-dev libbrotli-dev libcli11-dev libevent-dev \
+  install_packages clang-19 lld-19 llvm-19 cmake ninja-build libboost1.81-dev libbpf-dev libbrotli-dev libcli11-dev \
+    libelf-dev libevent-dev \
     libfmt-dev libnghttp2-dev libre2-dev libssl-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
   cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2

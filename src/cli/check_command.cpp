@@ -5,47 +5,42 @@
 
 #include "cli/commands.hpp"
 #include "config/scenario_file.hpp"
-#include "net/authority.hpp"
-#include "net/socket.hpp"
-#include "process/temporary_folder.hpp"
+#include "runner/probe.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::cli {
 namespace {
 
-/// Does what a run does before it starts its command.
-Result<void> probe_proxy() {
-  try {
-    const net::Authority authority;
-    const process::TemporaryFolder folder(Environment::inherited());
-  } catch (const SetupError& error) {
-    return fail(error.what());
-  }
-  const auto listener = net::listen_on(net::Address::loopback(AF_INET, 0));
-  if (!listener) return fail("cannot listen on loopback: " + errno_text(listener.error()));
-  return {};
-}
-
-ExitCode check_host(bool json) {
+ExitCode check_host(const std::optional<std::string>& only, bool json) {
   utsname system{};
   ::uname(&system);
   const std::string platform =
       to_lower(fmt::format("{}/{}", std::string_view(system.sysname), std::string_view(system.machine)));
-  const Result<void> proxy = probe_proxy();
-  if (json) {
-    const Json mode{{"mode", "proxy"}, {"ok", proxy.has_value()}, {"reason", proxy ? "" : proxy.error()}};
-    print(dump_json({{"platform", platform}, {"modes", Json::array({mode})}}, 2) + "\n");
-  } else {
-    print(fmt::format("platform:    {}\nproxy mode:  {}\n", platform,
-                      proxy ? "ok" : "unavailable: " + printable(proxy.error())));
+  const Environment environment = Environment::inherited();
+  std::vector<std::pair<std::string_view, Result<std::string>>> probes;
+  for (const runner::Mode mode : {runner::Mode::Proxy, runner::Mode::Seccomp, runner::Mode::Ebpf}) {
+    if (!only || choose_mode(*only) == mode)
+      probes.emplace_back(runner::kModeNames.at(static_cast<size_t>(mode)), runner::probe_mode(mode, environment));
   }
-  return proxy ? ExitCode::Passed : ExitCode::CouldNotRun;
+  if (only && probes.empty()) throw UsageError("--mode: name proxy, seccomp or ebpf");
+  if (!only) probes.emplace_back("capture", runner::probe_capture(environment));
+
+  Json modes = Json::array();
+  std::string text = fmt::format("{:<14}{}\n", "platform:", platform);
+  for (const auto& [name, outcome] : probes) {
+    modes.push_back({{"mode", name}, {"ok", outcome.has_value()}, {"reason", outcome ? "" : outcome.error()}});
+    const std::string state = outcome ? "ok" + outcome->substr(std::min(outcome->find(' '), outcome->size()))
+                                      : "unavailable: " + printable(outcome.error());
+    text += fmt::format("{:<14}{}\n", name == "capture" ? "--capture:" : fmt::format("{} mode:", name), state);
+  }
+  print(json ? dump_json({{"platform", platform}, {"modes", modes}}, 2) + "\n" : text);
+  return probes.front().second ? ExitCode::Passed : ExitCode::CouldNotRun;
 }
 
 }  // namespace
 
-ExitCode check_command(const std::vector<std::string>& files, bool json) {
-  if (files.empty()) return check_host(json);
+ExitCode check_command(const std::vector<std::string>& files, const std::optional<std::string>& mode, bool json) {
+  if (files.empty()) return check_host(mode, json);
   ExitCode code = ExitCode::Passed;
   Json results = Json::array();
   for (const std::string& file : files) {

@@ -149,7 +149,9 @@ void CommandLine::add_run() {
                 "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
   run->add_flag("--offline", run_.options.network.offline,
                 "Dial only loopback; a stand-in answers for the LLM providers");
-  run->add_option("--mode", run_.mode, "auto or proxy")->type_name("MODE");
+  run->add_flag("--capture", run_.options.capture, "Also catch clients that ignore proxy settings (Linux)");
+  add_single(run, "--mode", "MODE", run_.mode,
+             "What carries out syscall faults: auto, seccomp or ebpf; or proxy, for none");
   add_network_flags(run, run_.options.network);
   add_repeatable(run, "--report", "FILE.json", run_.reports, "Write a report");
   run->add_flag("--verbose", run_.verbose, "Print each match and each fault as it happens");
@@ -169,7 +171,8 @@ void CommandLine::add_templates() {
 
 void CommandLine::add_check() {
   CLI::App* check = add_command(app_, "check", "Say which modes work on this host; with files, validate them",
-                                [this] { return check_command(files_, json_); });
+                                [this] { return check_command(files_, run_.mode, json_); });
+  add_single(check, "--mode", "MODE", run_.mode, "Try only this one, and exit 2 if it is unavailable");
   check->add_option("files", files_, "Scenario files")->type_name("");
   add_json_flag(check);
 }

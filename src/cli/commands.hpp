@@ -16,7 +16,7 @@ struct RunFlags {
   runner::RunOptions options;
   std::optional<std::string> seed;
   std::optional<std::string> provider;
-  std::string mode = "auto";
+  std::optional<std::string> mode;
   std::vector<std::string> reports;
   bool verbose = false;
   /// The whole command line, to print the one that repeats the run.
@@ -29,11 +29,13 @@ ExitCode serve_command(runner::ServeOptions options, const std::optional<std::st
 ExitCode toxiproxy_server_command(const std::vector<std::string>& arguments);
 /// An empty name lists them all.
 ExitCode templates_command(const std::string& name, bool json);
-ExitCode check_command(const std::vector<std::string>& files, bool json);
+ExitCode check_command(const std::vector<std::string>& files, const std::optional<std::string>& mode, bool json);
 ExitCode version_command(bool only_number, bool json);
 
 /// The one that --seed gave, or a random one.
 uint64_t choose_seed(const std::optional<std::string>& given);
+
+runner::Mode choose_mode(std::string_view name);
 
 /// Throws SetupError if stdout cannot take it.
 void print(std::string_view text);

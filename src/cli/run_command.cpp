@@ -14,13 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check_mode(std::string_view mode) {
-  constexpr auto kModes = std::to_array<std::string_view>({"auto", "proxy"});
-  if (mode == "ebpf" || mode == "seccomp")
-    throw SetupError(fmt::format("--mode {} is unavailable: this version has no syscall faults", mode));
-  if (!contains(kModes, mode)) throw UsageError("--mode: " + unknown_name("mode", mode, kModes));
-}
-
 /// Finds out before a long run what would otherwise go wrong after it.
 void check_report(const fs::path& path) {
   if (!iequals(path.extension().string(), ".json"))
@@ -46,6 +39,12 @@ uint64_t choose_seed(const std::optional<std::string>& given) {
   return *seed;
 }
 
+runner::Mode choose_mode(std::string_view name) {
+  const auto* found = std::ranges::find(runner::kModeNames, to_lower(name));
+  if (found == runner::kModeNames.end()) throw UsageError("--mode: " + unknown_name("mode", name, runner::kModeNames));
+  return static_cast<runner::Mode>(found - runner::kModeNames.begin());
+}
+
 ExitCode run_command(RunFlags flags) {
   runner::RunOptions& options = flags.options;
   if (options.selection.sources.empty() && !options.selection.tools && options.network.forward.empty() &&
@@ -56,7 +55,7 @@ ExitCode run_command(RunFlags flags) {
   options.seed = choose_seed(flags.seed);
   if (flags.provider)
     options.selection.narrowing.provider = from_flag("--provider", llm::find_provider(*flags.provider));
-  check_mode(flags.mode);
+  options.mode = choose_mode(flags.mode.value_or("auto"));
   for (const std::string& path : flags.reports) check_report(path);
   report::VerboseLog log;
   if (flags.verbose) options.watcher = &log;

@@ -8,6 +8,7 @@ namespace mishap::config {
 namespace {
 
 void narrow(Json& experiment, const Narrowing& narrowing, const std::string& name) {
+  if (experiment.contains("match") && experiment["match"].contains("syscall")) return;
   if (narrowing.url) {
     from_flag("--url", faults::UrlPattern::parse(*narrowing.url));
     experiment["match"]["url"] = *narrowing.url;

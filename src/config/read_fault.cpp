@@ -107,6 +107,24 @@ const std::vector<FaultKind>& request_fault_kinds() {
   return kKinds;
 }
 
+Action read_errno(const Keys& keys) {
+  std::vector<std::string_view> names;
+  for (const Errno& error : known_errors()) names.push_back(error.name);
+  return known_errors()[keys.require("errno", "ECONNRESET").one_of("errno", names)];
+}
+
+Action read_short(const Keys& keys) {
+  const Portion portion = read_portion(keys.value("short"));
+  if (!portion.fraction && portion.bytes == 0) keys.node().fail("a read of nothing means the end; the shortest is 1B");
+  return Short{portion};
+}
+
+const std::vector<FaultKind>& syscall_fault_kinds() {
+  static const std::vector<FaultKind> kKinds{{.keys = {"errno"}, .read = read_errno},
+                                             {.keys = {"short"}, .read = read_short}};
+  return kKinds;
+}
+
 /// What may stand under `fault:` beside one kind of match.
 struct Vocabulary {
   Layer layer;
@@ -131,6 +149,7 @@ const std::vector<Vocabulary>& vocabularies() {
        "{tcp: 'localhost:5432'}",
        {"delay", "after_origin", "direction"},
        connection_fault_kinds()},
+      {Layer::Syscall, "system calls", "{syscall: recvmsg}", {"delay"}, syscall_fault_kinds()},
   };
   return kAll;
 }

@@ -67,28 +67,74 @@ std::vector<Glob> read_apps(const Node& match) {
   return apps;
 }
 
-faults::Match read_connection_match(const Node& node) {
-  for (const auto& [key, value] : node.members()) {
-    if (&value != node.find("tcp") && &value != node.find("app"))
-      key.fail(fmt::format("a connection has no '{}'; only 'app' can stand beside 'tcp'", key.text()));
-  }
-  faults::Match match{.layer = faults::Layer::Connection, .apps = read_apps(node)};
-  for (const Node& place : alternatives(node, "tcp")) {
+std::vector<UrlPattern> read_places(const Node& match, std::string_view key) {
+  std::vector<UrlPattern> places;
+  for (const Node& place : alternatives(match, key)) {
     std::string text(trim(place.text()));
     if (parse_number<uint64_t>(text)) text.insert(0, "*:");
     const http::UrlParts parts = http::split_url(text);
     if ((!parts.scheme.empty() && !iequals(parts.scheme, "tcp")) || !parts.userinfo.empty() || !parts.target.empty() ||
         parts.authority.empty())
       place.fail("write HOST:PORT, such as 'localhost:5432'; * stands for any run of characters");
-    match.hosts.push_back(place.check(UrlPattern::parse(parts.authority)));
+    places.push_back(place.check(UrlPattern::parse(parts.authority)));
   }
+  return places;
+}
+
+/// `keys` starts with the one that makes it a match on that `subject`.
+void allow_beside(const Node& match, std::string_view subject, std::span<const std::string_view> keys) {
+  for (const auto& [key, value] : match.members()) {
+    if (!contains(keys, to_lower(key.text())))
+      key.fail(fmt::format("{} has no '{}'; beside '{}' can stand: {}", subject, key.text(), keys.front(),
+                           fmt::join(keys.subspan(1), ", ")));
+  }
+}
+
+faults::Match read_connection_match(const Node& node) {
+  allow_beside(node, "a connection", std::to_array<std::string_view>({"tcp", "app"}));
+  return {.layer = faults::Layer::Connection, .hosts = read_places(node, "tcp"), .apps = read_apps(node)};
+}
+
+faults::Calls read_call(const Node& node) {
+  constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({{"recv", "recvmsg"},
+                                                                                           {"recvfrom", "recvmsg"},
+                                                                                           {"send", "sendmsg"},
+                                                                                           {"sendto", "sendmsg"},
+                                                                                           {"accept4", "accept"},
+                                                                                           {"open", "openat"},
+                                                                                           {"fdatasync", "fsync"},
+                                                                                           {"renameat", "rename"}});
+  for (const auto& [synonym, name] : kSynonyms) {
+    if (iequals(trim(node.text()), synonym))
+      return faults::calls(std::ranges::find(faults::kCallNames, name) - faults::kCallNames.begin());
+  }
+  return faults::calls(node.one_of("syscall", faults::kCallNames));
+}
+
+faults::Match read_syscall_match(const Node& node) {
+  allow_beside(node, "a system call", std::to_array<std::string_view>({"syscall", "path", "destination", "app"}));
+  faults::Match match{
+      .layer = faults::Layer::Syscall, .hosts = read_places(node, "destination"), .apps = read_apps(node)};
+  for (const Node& call : alternatives(node, "syscall")) match.calls |= read_call(call);
+  for (const Node& file : alternatives(node, "path")) {
+    const std::string glob = std::filesystem::path(file.text()).lexically_normal();
+    if (glob.empty() || glob.starts_with("..") || glob.starts_with('~'))
+      file.fail("write a whole path, or its end, such as data/*.db");
+    match.files.emplace_back(glob.starts_with('/') || glob.starts_with('*') ? glob : "*/" + glob);
+  }
+  if (!match.files.empty() && (match.calls & ~faults::kWithPath) != 0)
+    node.fail("'path' is for openat, read, write, fsync and rename; sockets have a 'destination'");
+  if (!match.hosts.empty() && (match.calls & ~faults::kWithDestination) != 0)
+    node.fail("'destination' is for recvmsg, sendmsg, connect and accept; 'read' and 'write' are about files");
   return match;
 }
 
 }  // namespace
 
 faults::Match read_any_match(const Node& node) {
-  node.allow_only({"url", "host", "path", "method", "app", "conditions", "tcp"});
+  node.allow_only({"url", "host", "path", "method", "app", "conditions", "tcp", "syscall", "destination"});
+  if (node.find("syscall") != nullptr) return read_syscall_match(node);
+  if (const Node* stray = node.find("destination")) stray->fail("'destination' goes with 'syscall'");
   return node.find("tcp") != nullptr ? read_connection_match(node) : read_match(node);
 }
 

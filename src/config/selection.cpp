@@ -20,12 +20,12 @@ RulesFile load_selection(const Selection& selection) {
       tools.scenarios.erase(exported);
     } else {
       chosen.scenarios.push_back(find_built_in(source.name).load(selection.narrowing));
-      narrowed = true;
+      narrowed = narrowed || !chosen.scenarios.back().scenario.breaks_syscalls();
     }
     chosen.scenarios.back().enabled = true;
   }
   if ((selection.narrowing.url || selection.narrowing.operation) && !narrowed) {
-    throw UsageError(fmt::format("{} narrows the built-ins that --scenario names; a file has its own 'match'",
+    throw UsageError(fmt::format("{} narrows the HTTP built-ins that --scenario names; a file has its own 'match'",
                                  selection.narrowing.url ? "--url" : "--operation"));
   }
   std::ranges::move(tools.scenarios, std::back_inserter(chosen.scenarios));

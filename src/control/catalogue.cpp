@@ -296,6 +296,16 @@ void Catalogue::save(const State& next) {
 }
 
 void Catalogue::commit(State next) {
+  // The kernel is told what to trap before the command starts.
+  const auto trapping = [](const State& state) {
+    std::set<const faults::LiveScenario*> found;
+    for (const ScenarioEntry& entry : state.scenarios) {
+      if (entry.on && entry.thing->definition().breaks_syscalls()) found.insert(entry.thing.get());
+    }
+    return found;
+  };
+  if ((file_ || revision_ > 0) && trapping(next) != trapping(state_))
+    throw Conflict("syscall faults are for mishap run, and stay as its command line gives them");
   if (file_) save(next);
   std::vector<std::shared_ptr<faults::LiveScenario>> all;
   std::vector<std::shared_ptr<faults::LiveScenario>> on;
@@ -315,7 +325,8 @@ void Catalogue::commit(State next) {
     if (entry.on) snapshot->rules.push_back(entry.thing);
   }
   journal_.keep_logs_of(all);
-  publish_(std::move(snapshot));
+  snapshot_ = std::move(snapshot);
+  publish_(snapshot_);
   state_ = std::move(next);
   ++revision_;
 }

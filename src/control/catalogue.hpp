@@ -62,6 +62,7 @@ class Catalogue : Pinned {
   Listing listing(std::string_view name) const;
   /// `name`, with a number after it if that is needed to make it new.
   std::string free_scenario_name(const std::string& name) const;
+  const std::shared_ptr<const rules::Snapshot>& snapshot() const { return snapshot_; }
   /// Goes up with each change.
   uint64_t revision() const { return revision_; }
 
@@ -114,6 +115,7 @@ class Catalogue : Pinned {
   traffic::Journal& journal_;
   Publish publish_;
   State state_;
+  std::shared_ptr<const rules::Snapshot> snapshot_;
   /// What the file held when it was last read or written, and what would be written for `state_`.
   std::string on_disk_;
   std::string as_saved_;

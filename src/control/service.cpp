@@ -43,17 +43,21 @@ Service::Service(proxy::Shared& shared, size_t workers, std::optional<std::files
                  }) {}
 
 void Service::start() {
-  for (proxy::Listener& listener : shared_.listeners) {
-    if (listener.forward && listener.forward->tcp) {
-      open_port({.address = listener.address, .endpoint = listener.forward->endpoint()}, std::move(listener.socket));
-      continue;
-    }
+  const auto accept_on = [this](const proxy::Listener& listener) {
     for (const auto& worker : workers_) {
       worker->accept_on(listener, [&listener](proxy::Context& context, Descriptor socket) {
         return proxy::serve_client(context, listener, std::move(socket));
       });
     }
+  };
+  for (proxy::Listener& listener : shared_.listeners) {
+    if (listener.forward && listener.forward->tcp) {
+      open_port({.address = listener.address, .endpoint = listener.forward->endpoint()}, std::move(listener.socket));
+    } else {
+      accept_on(listener);
+    }
   }
+  std::ranges::for_each(shared_.detour_listeners, accept_on);
 }
 
 uint64_t Service::open_port(proxy::TcpPort port, Descriptor listener) {

@@ -44,6 +44,8 @@ class Service : Pinned {
   size_t workers() const { return workers_.size(); }
   Catalogue& catalogue() { return catalogue_; }
 
+  void run_in_background(Task<> task) { workers_.front()->spawn(std::move(task)); }
+
   /// Gives a number for close_port(), which ends the port's connections too.
   uint64_t open_port(proxy::TcpPort port, Descriptor listener);
   void close_port(uint64_t number);

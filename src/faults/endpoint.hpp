@@ -11,6 +11,12 @@ struct Endpoint {
   Endpoint() = default;
   explicit Endpoint(const http::Origin& destination) { add_name(destination); }
 
+  /// For an address that a client connects to, and the names that are known for it.
+  Endpoint(const std::vector<std::string>& hosts, const std::string& address, uint16_t port) {
+    for (const std::string& host : hosts) add_name({.host = host, .port = port});
+    add_name({.host = address, .port = port});
+  }
+
   /// `localhost` and its two addresses stand for each other, since a client may resolve the name before it connects.
   void add_name(http::Origin name) {
     constexpr auto kLoopback = std::to_array<std::string_view>({"localhost", "127.0.0.1", "::1"});

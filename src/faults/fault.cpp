@@ -21,6 +21,8 @@ std::string describe(const Action& action) {
           [](const Drop& drop) { return "drop at " + drop.after.describe(); },
           [](const Trickle& trickle) { return fmt::format("trickle at {}/s", format_size(trickle.bytes_per_second)); },
           [](const Truncate& truncate) { return "truncate to " + truncate.to.describe(); },
+          [](const Errno& error) { return Text(error.name); },
+          [](const Short& cut) { return "shorten to " + cut.to.describe(); },
           [](const Stale&) { return Text("stale"); },
           [](const Cutoff& cutoff) { return "cut after " + counted(cutoff.events, "event"); },
           [](const Stall& stall) {

@@ -9,6 +9,7 @@
 #include "base/pace.hpp"
 #include "base/units.hpp"
 #include "faults/subject.hpp"
+#include "faults/syscall.hpp"
 
 namespace mishap::faults {
 
@@ -139,6 +140,11 @@ struct BadTls {
   Kind kind = Kind::Expired;
 };
 
+/// A read or a write that really moves less than it could have.
+struct Short {
+  Portion to;
+};
+
 /// Upstream is from the client to the origin.
 enum class Direction : uint8_t { Downstream, Upstream, Both };
 constexpr auto kDirectionNames = std::to_array<std::string_view>({"downstream", "upstream", "both"});
@@ -146,7 +152,7 @@ constexpr auto kDirectionNames = std::to_array<std::string_view>({"downstream", 
 /// monostate: the experiment only delays.
 using Action =
     std::variant<std::monostate, Respond, Compose, GrpcError, Timeout, Reset, Drop, Trickle, Truncate, Stale, Cutoff,
-                 Stall, SlowStart, Patch, SlowClose, Lifetime, Slice, Loss, DeleteData, ShutPort, BadTls>;
+                 Stall, SlowStart, Patch, SlowClose, Lifetime, Slice, Loss, DeleteData, ShutPort, BadTls, Errno, Short>;
 
 std::string describe(const Action& action);
 

@@ -63,6 +63,12 @@ std::vector<LiveExperiment*> Lineup::candidates(Layer layer, const Endpoint& end
   return found;
 }
 
+std::vector<LiveExperiment*> Lineup::on_layer(Layer layer) const {
+  std::vector<LiveExperiment*> found = below_requests_;
+  std::erase_if(found, [&](const LiveExperiment* live) { return live->definition().match.layer != layer; });
+  return found;
+}
+
 bool Lineup::could_match(const http::Origin& origin) const {
   bool could = std::ranges::any_of(below_requests_, [&](const LiveExperiment* experiment) {
     const Match& match = experiment->definition().match;

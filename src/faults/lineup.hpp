@@ -20,6 +20,10 @@ class Lineup {
   /// In order, the experiments on connections, or on handshakes, that match.
   std::vector<LiveExperiment*> candidates(Layer layer, const Endpoint& endpoint, Peer* peer) const;
 
+  /// In order, all that are on a layer other than requests.
+  std::vector<LiveExperiment*> on_layer(Layer layer) const;
+  /// Whether anything matches requests or handshakes.
+  bool looks_inside_connections() const { return !experiments_.empty() || !on_layer(Layer::Handshake).empty(); }
   /// Whether a request to that origin, or a handshake with it, could match.
   bool could_match(const http::Origin& origin) const;
 

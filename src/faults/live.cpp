@@ -19,10 +19,6 @@ uint64_t LiveExperiment::count_call(uint64_t identity) {
   return ++calls_[identity];
 }
 
-uint64_t LiveExperiment::draw(Draw purpose, uint64_t match_number) const {
-  return mix(mix(salt_, static_cast<uint64_t>(purpose)), match_number);
-}
-
 LiveScenario::LiveScenario(Scenario definition, uint64_t seed, Clock::time_point now)
     : LiveScenario(std::make_shared<Lasting>(std::move(definition)), seed, now) {}
 

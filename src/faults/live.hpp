@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "base/hash.hpp"
 #include "faults/kept_responses.hpp"
 #include "faults/scenario.hpp"
 
@@ -32,14 +33,14 @@ class LiveExperiment : Pinned {
   bool needs_body() const { return needs_body_; }
 
   /// Each returns the number of this match, from 1: among all, or among those of the same call.
-  uint64_t count_match() {
-    totals_.matched.fetch_add(1, std::memory_order_relaxed);
-    return matched_.fetch_add(1, std::memory_order_relaxed) + 1;
+  uint64_t count_match(uint64_t times = 1) {
+    totals_.matched.fetch_add(times, std::memory_order_relaxed);
+    return matched_.fetch_add(times, std::memory_order_relaxed) + times;
   }
   uint64_t count_call(uint64_t identity);
-  void count_fired() {
-    totals_.fired.fetch_add(1, std::memory_order_relaxed);
-    fired_.fetch_add(1, std::memory_order_relaxed);
+  void count_fired(uint64_t times = 1) {
+    totals_.fired.fetch_add(times, std::memory_order_relaxed);
+    fired_.fetch_add(times, std::memory_order_relaxed);
   }
   uint64_t matched() const { return matched_; }
   uint64_t fired() const { return fired_; }
@@ -48,7 +49,8 @@ class LiveExperiment : Pinned {
   /// What a random number is drawn for. Each purpose has its own sequence.
   enum class Draw : uint8_t { Chance, Delay, Fault, Reply };
   /// Random bits: a pure function of the seed, the experiment, the purpose and the match number.
-  uint64_t draw(Draw purpose, uint64_t match_number) const;
+  uint64_t draw(Draw purpose, uint64_t match_number) const { return mix(sequence(purpose), match_number); }
+  uint64_t sequence(Draw purpose) const { return mix(salt_, static_cast<uint64_t>(purpose)); }
 
   KeptResponses& kept() { return kept_; }
 

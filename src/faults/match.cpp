@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 namespace mishap::faults {
-namespace {
 
-bool is_one_of(std::span<const Glob> apps, Peer& peer) {
+bool Match::is_from_app(Peer& peer) const {
+  if (apps.empty()) return true;
   const AppNames names = peer.app_names();
   return names && std::ranges::any_of(*names, [&](const std::string& name) {
            return std::ranges::any_of(apps, [&](const Glob& app) { return app.matches(to_lower(name)); });
          });
 }
-
-}  // namespace
 
 bool Match::matches_head(Subject& subject) const {
   for (const UrlPattern& url : urls) {
@@ -27,7 +25,7 @@ bool Match::matches_head(Subject& subject) const {
   for (const Condition& condition : conditions) {
     if (!condition.needs_body() && !condition.holds(subject)) return false;
   }
-  return apps.empty() || is_one_of(apps, subject.peer());
+  return is_from_app(subject.peer());
 }
 
 bool Match::needs_body() const { return std::ranges::any_of(conditions, &Condition::needs_body); }
@@ -39,7 +37,7 @@ bool Match::matches_body(Subject& subject) const {
 bool Match::matches(const Endpoint& endpoint, Peer* peer) const {
   if (port_id != 0) return port_id == endpoint.port_id;
   return std::ranges::any_of(endpoint.names, [&](const http::Origin& name) { return could_match(name); }) &&
-         (apps.empty() || (peer != nullptr && is_one_of(apps, *peer)));
+         (apps.empty() || (peer != nullptr && is_from_app(*peer)));
 }
 
 bool Match::could_match(const http::Origin& origin) const {
@@ -60,6 +58,11 @@ std::string Match::describe() const {
   std::vector<std::string> words;
   if (layer == Layer::Connection) words.emplace_back("TCP");
   if (!methods.empty()) words.push_back(fmt::format("{}", fmt::join(methods, "|")));
+  for (size_t call = 0; call < kCallNames.size(); ++call) {
+    if ((calls & faults::calls(call)) != 0)
+      words.push_back((words.empty() ? "" : "or ") + std::string(kCallNames.at(call)));
+  }
+  for (const Glob& file : files) words.push_back((&file == files.data() ? "" : "or ") + file.pattern());
   if (port_id != 0) words.emplace_back("through this proxy");
   if (!hosts.empty()) words.push_back(hosts.front().text());
   for (const UrlPattern& url : urls) {

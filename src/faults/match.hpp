@@ -6,12 +6,13 @@
 
 #include "faults/condition.hpp"
 #include "faults/endpoint.hpp"
+#include "faults/syscall.hpp"
 #include "faults/url_pattern.hpp"
 
 namespace mishap::faults {
 
 /// What an experiment counts and breaks.
-enum class Layer : uint8_t { Request, Handshake, Connection };
+enum class Layer : uint8_t { Request, Handshake, Connection, Syscall };
 
 /// Which traffic an experiment is about. A request is judged in two steps, so that a body is read only when the rest
 /// fits.
@@ -35,6 +36,9 @@ struct Match {
 
   /// Otherwise a browser's CORS preflight matches only if `methods` names OPTIONS.
   bool takes_preflights = false;
+  /// For system calls. Any of the files may match, and `hosts` are the destinations.
+  Calls calls = 0;
+  std::vector<Glob> files;
 
   bool matches_head(Subject& subject) const;
   bool needs_body() const;
@@ -43,6 +47,7 @@ struct Match {
   /// For connections and handshakes. Without a peer, a match that names apps fails.
   bool matches(const Endpoint& endpoint, Peer* peer) const;
 
+  bool is_from_app(Peer& peer) const;
   /// Whether any request to that origin could match.
   bool could_match(const http::Origin& origin) const;
   /// The host of every match fits one of these.

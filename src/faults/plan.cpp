@@ -21,9 +21,8 @@ Hit::Verdict judge(const Plan& plan, const Hit& hit, uint64_t turn, Clock::time_
   const LiveExperiment& experiment = *hit.experiment;
   const Trigger& trigger = experiment.definition().trigger;
   if (!trigger.is_due(turn, now - experiment.scenario().switched_on())) return Hit::Verdict::NotDue;
-  if (trigger.probability < 1 && to_unit_interval(hit.draw(Draw::Chance)) >= trigger.probability) {
-    return Hit::Verdict::Spared;
-  }
+  const MishapSchedule schedule = trigger.schedule();
+  if (mishap_is_picked(&schedule, experiment.sequence(Draw::Chance), hit.number) == 0) return Hit::Verdict::Spared;
   return has_room(plan, hit) ? Hit::Verdict::Chosen : Hit::Verdict::EarlierFaultApplied;
 }
 

@@ -8,6 +8,8 @@ Result<void> Experiment::check() const {
                                           !std::ranges::all_of(match.urls, &UrlPattern::takes_any_target))) {
     return fail("a TLS fault comes before any request, so it can match only a host, a port and an app");
   }
+  if (faults.front().is<Short>() && (match.calls & ~kTransfers) != 0)
+    return fail("'short' is for recvmsg, sendmsg, read and write");
   if (!faults.front().is<ShutPort>()) return {};
   using enum Trigger::Kind;
   if (!contains(std::array{Always, After, During}, trigger.kind) || trigger.probability < 1 || !match.apps.empty()) {

@@ -29,6 +29,10 @@ struct Scenario {
   std::string name;
   std::string description;
   std::vector<Experiment> experiments;
+
+  bool breaks_syscalls() const {
+    return std::ranges::any_of(experiments, [](const Experiment& one) { return one.match.layer == Layer::Syscall; });
+  }
 };
 
 /// The form in which names are compared: "Flaky API" is "flaky-api".

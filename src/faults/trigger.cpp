@@ -38,21 +38,17 @@ Result<Trigger> Trigger::parse(std::string_view spec) {
   return make(trim(kind_name), trim(spec));
 }
 
+MishapSchedule Trigger::schedule() const {
+  return {.trigger = static_cast<MishapNumber>(kind),
+          .count = count,
+          .from = static_cast<MishapNumber>(window.low.count()),
+          .until = static_cast<MishapNumber>(window.high.count()),
+          .odds = static_cast<MishapNumber>(probability * 0x1p53)};
+}
+
 bool Trigger::is_due(uint64_t number, Duration elapsed) const {
-  switch (kind) {
-    case Kind::First:
-      return number <= count;
-    case Kind::After:
-      return number > count;
-    case Kind::Nth:
-      return number == count;
-    case Kind::Every:
-      return number % count == 0;
-    case Kind::During:
-      return elapsed >= window.low && elapsed < window.high;
-    default:
-      return true;
-  }
+  const MishapSchedule plain = schedule();
+  return mishap_is_due(&plain, number, static_cast<MishapNumber>(elapsed.count())) != 0;
 }
 
 std::string Trigger::describe() const {

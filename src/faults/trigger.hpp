@@ -5,13 +5,21 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/trigger_math.h"
 #include "base/units.hpp"
 
 namespace mishap::faults {
 
 /// Which of an experiment's matches get its fault.
 struct Trigger {
-  enum class Kind : uint8_t { Always, First, After, Nth, Every, During };
+  enum class Kind : uint8_t {
+    Always = MishapAlways,
+    First = MishapFirst,
+    After = MishapAfter,
+    Nth = MishapNth,
+    Every = MishapEvery,
+    During = MishapDuring
+  };
   static constexpr auto kKindNames =
       std::to_array<std::string_view>({"always", "first", "after", "nth", "every", "during"});
 
@@ -28,6 +36,7 @@ struct Trigger {
 
   /// `number` counts matches from 1; `elapsed` is the time since the scenario went on.
   bool is_due(uint64_t number, Duration elapsed) const;
+  MishapSchedule schedule() const;
   std::string describe() const;
 };
 

@@ -32,6 +32,7 @@ class UrlPattern {
   }
   bool is_about_exact_path() const { return path_.is_literal(); }
   const Glob& host() const { return host_; }
+  const Glob& port() const { return port_; }
   const std::string& text() const { return text_; }
 
  private:

@@ -37,6 +37,8 @@ struct Origin {
   /// Normalised.
   std::string host;
   uint16_t port = 0;
+  /// The address to dial, where the client had resolved the name for itself. Usually empty.
+  std::string address;
 
   /// Nothing if the host or port is not valid, or the scheme is not http, https, ws or wss.
   static std::optional<Origin> from(const UrlParts& parts);

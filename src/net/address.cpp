@@ -56,15 +56,21 @@ Address Address::with_port(uint16_t port) const {
   return copy;
 }
 
-bool Address::is_unspecified() const {
-  const bool mapped = family() == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&storage_.v6.sin6_addr);
-  return bytes().find_first_not_of('\0', mapped ? 12 : 0) == std::string_view::npos;
+Address Address::mapped() const { return family() == AF_INET ? *parse("::ffff:" + host(), port()) : *this; }
+
+Address Address::unmapped() const {
+  if (family() != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&storage_.v6.sin6_addr)) return *this;
+  Address plain;
+  plain.storage_.v4.sin_family = AF_INET;
+  bytes().substr(12).copy(reinterpret_cast<char*>(&plain.storage_.v4.sin_addr), sizeof(in_addr));
+  return plain.with_port(port());
 }
 
+bool Address::is_unspecified() const { return unmapped().bytes().find_first_not_of('\0') == std::string_view::npos; }
+
 bool Address::is_loopback() const {
-  if (family() == AF_INET) return bytes()[0] == 127;
-  const in6_addr* v6 = &storage_.v6.sin6_addr;
-  return IN6_IS_ADDR_LOOPBACK(v6) || (IN6_IS_ADDR_V4MAPPED(v6) && bytes()[12] == 127);
+  const Address plain = unmapped();
+  return plain.family() == AF_INET ? plain.bytes()[0] == 127 : IN6_IS_ADDR_LOOPBACK(&storage_.v6.sin6_addr);
 }
 
 std::optional<Network> Network::parse(std::string_view text) {

@@ -25,6 +25,9 @@ class Address {
   std::string_view bytes() const;
   uint16_t port() const;
   Address with_port(uint16_t port) const;
+  /// An IPv4 address as IPv6 sockets write it, ::ffff:a.b.c.d; and back. Each leaves any other address as it is.
+  Address mapped() const;
+  Address unmapped() const;
   bool is_loopback() const;
   /// 0.0.0.0 or ::, which listen on every interface.
   bool is_unspecified() const;

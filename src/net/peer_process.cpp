@@ -5,7 +5,7 @@
 #include "base/file.hpp"
 #include "base/handle.hpp"
 #include "base/text.hpp"
-#include "net/address.hpp"
+#include "net/socket.hpp"
 
 #ifdef __linux__
 #include <dirent.h>
@@ -22,9 +22,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> file_names(const std::vector<std::string>& paths) {
+  std::vector<std::string> names;
+  for (const std::string& path : paths) {
+    std::string name = fs::path(path).filename();
+    if (!name.empty() && !contains(names, name)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
 #ifdef __linux__
 
-/// Asks the kernel for the inode of the socket that goes from `client` to `server`. 0 if there is none.
+/// Asks the kernel for the inode of the socket that goes from `client` to `server`, or else listens at `client`. 0 if
+/// there is none.
 uint32_t socket_inode(const Address& client, const Address& server) {
   struct {
     nlmsghdr header;
@@ -42,7 +52,7 @@ uint32_t socket_inode(const Address& client, const Address& server) {
     nlmsghdr header;
     inet_diag_msg body;
   } reply{};
-  const Descriptor netlink(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+  thread_local const Descriptor netlink(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
   const bool answered = ::send(netlink.get(), &request, sizeof request, 0) > 0 &&
                         ::recv(netlink.get(), &reply, sizeof reply, MSG_DONTWAIT) > 0 &&
                         reply.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
@@ -76,6 +86,14 @@ bool owns(int pid, const fs::path& link) {
   return is_it(latest) || is_it(latest + 1) || std::ranges::any_of(numbers_in(descriptors), is_it);
 }
 
+std::vector<std::string> paths_of(int pid) {
+  const fs::path folder = folder_of(pid);
+  const std::string arguments = read_file(folder / "cmdline").value_or("");
+  std::error_code ignored;
+  return {arguments.substr(0, arguments.find('\0')), fs::read_symlink(folder / "exe", ignored),
+          std::string(trim(read_file(folder / "comm").value_or("")))};
+}
+
 std::vector<std::string> find_names(const Address& client, const Address& server) {
   const uint32_t inode = socket_inode(client, server);
   if (inode == 0) return {};
@@ -87,11 +105,7 @@ std::vector<std::string> find_names(const Address& client, const Address& server
     if (owner == pids.end()) return {};
     latest = *owner;
   }
-  const fs::path folder = folder_of(latest);
-  const std::string arguments = read_file(folder / "cmdline").value_or("");
-  std::error_code ignored;
-  return {arguments.substr(0, arguments.find('\0')), fs::read_symlink(folder / "exe", ignored),
-          std::string(trim(read_file(folder / "comm").value_or("")))};
+  return paths_of(latest);
 }
 
 #elif defined(__APPLE__)
@@ -134,13 +148,21 @@ std::vector<std::string> find_names(const Address&, const Address&) { return {};
 std::vector<std::string> peer_process_names(int socket) {
   const auto client = Address::peer_of(socket);
   const auto server = Address::local_of(socket);
-  std::vector<std::string> names;
-  if (!client || !server) return names;
-  for (const std::string& path : find_names(*client, *server)) {
-    std::string name = fs::path(path).filename();
-    if (!name.empty() && !contains(names, name)) names.push_back(std::move(name));
-  }
-  return names;
+  return client && server ? file_names(find_names(*client, *server)) : std::vector<std::string>();
 }
+
+#ifdef __linux__
+std::vector<std::string> process_names(int pid) { return file_names(paths_of(pid)); }
+
+bool is_closed_port(const Address& address) {
+  // A kernel without sock_diag finds no socket at all, so it is first asked for one that is there.
+  static const bool kCanTell = [] {
+    const auto listener = listen_on(Address::loopback(AF_INET, 0));
+    return listener && socket_inode(*Address::local_of(listener->get()), Address::loopback(AF_INET, 0)) != 0;
+  }();
+  const Address plain = address.unmapped().reachable();
+  return kCanTell && socket_inode(plain, Address::loopback(plain.family(), 0)) == 0;
+}
+#endif
 
 }  // namespace mishap::net

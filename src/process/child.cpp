@@ -88,7 +88,9 @@ Result<Exit> Child::run(std::span<const std::string> command, const Environment&
   shares_signals = true;
   // The child is reaped only after its id is withdrawn, so a late signal cannot reach a stranger with the same id.
   siginfo_t info{};
-  while (::waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+  while ((::waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0 || errno == EINTR) && info.si_pid != pid) {
+    if (info.si_pid != 0) ::waitpid(std::exchange(info.si_pid, 0), nullptr, 0);  // An orphan that was adopted.
+  }
   running_child = 0;
   ::waitpid(pid, nullptr, 0);
   return info.si_code == CLD_EXITED ? Exit{.status = info.si_status} : Exit{.status = -1, .signal = info.si_status};

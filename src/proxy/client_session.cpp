@@ -31,17 +31,17 @@ class ClientSession : Pinned {
 
   Task<> serve_proxy();
   Task<> serve_forward(const Forward& forward);
+  Task<> serve_detour();
 
  private:
   Task<> serve_http(Protocol protocol);
   Task<> serve_tunnel(http::Origin origin);
+  /// Serves a tunnel that is open, by what it turns out to carry.
+  Task<> look_inside(http::Origin origin, bool detoured);
   bool should_decrypt(const http::Origin& origin) const;
   void head_for(faults::Endpoint endpoint) {
     faulted_ = std::make_unique<FaultedConnection>(
         context_, std::make_shared<const faults::Endpoint>(std::move(endpoint)), process_);
-  }
-  Task<bool> accept_tls(const std::string& host) {
-    return proxy::accept_tls(context_, client_, host, faulted_->endpoint(), process_);
   }
   /// Finds out what a tunnel carries. If the origin speaks first, `dialled` is the connection on which it did.
   Task<Protocol> await_first_speaker(const http::Origin& origin, std::unique_ptr<net::Connection>& dialled);
@@ -80,7 +80,7 @@ Task<> ClientSession::serve_forward(const Forward& forward) {
   faulted_->go_beneath(client_);
   Protocol protocol = co_await sniff(client_);
   if (protocol == Protocol::Tls) {
-    if (!co_await accept_tls(forward.listen.host())) co_return;
+    if (!co_await accept_tls(context_, client_, forward.listen.host(), forward.endpoint(), process_)) co_return;
     protocol = co_await sniff(client_);
   }
   router_.forward_to(forward);
@@ -110,16 +110,40 @@ Task<> ClientSession::serve_tunnel(http::Origin origin) {
   if (!should_decrypt(origin)) co_return co_await relay(origin, nullptr, /*announced=*/false);
 
   client_.write_now(kTunnelOpen);
+  co_await look_inside(std::move(origin), /*detoured=*/false);
+}
+
+Task<> ClientSession::serve_detour() {
+  const net::AddressBook& book = context_.shared.addresses;
+  const auto source = net::Address::peer_of(client_.socket());
+  const auto destination = source ? book.destination_from(*source) : std::nullopt;
+  if (!destination) co_return;
+  const std::string address = destination->unmapped().reachable().host();
+  faults::Endpoint endpoint(book.names_of(*destination), address, destination->port());
+  http::Origin origin = endpoint.destination();
+  if (!net::AddressBook::is_invented(*destination) || origin.host == address) origin.address = address;
+  head_for(std::move(endpoint));
+  const bool wanted = should_decrypt(origin) || context_.snapshot->lineup.looks_inside_connections() ||
+                      !context_.snapshot->rules.empty();
+  co_await (wanted ? look_inside(std::move(origin), /*detoured=*/true) : relay(origin, nullptr, /*announced=*/true));
+}
+
+Task<> ClientSession::look_inside(http::Origin origin, bool detoured) {
   faulted_->go_beneath(client_);
   std::unique_ptr<net::Connection> dialled;
   Protocol protocol = co_await await_first_speaker(origin, dialled);
+  if (protocol == Protocol::Tls && detoured) {
+    const std::string name = co_await sniff_server_name(client_);
+    if (const auto named = http::Origin::from({.host = name})) origin.host = named->host;
+    if (!should_decrypt(origin)) protocol = Protocol::Other;
+  }
   if (protocol == Protocol::Tls) {
-    if (!co_await accept_tls(origin.host)) co_return;
+    if (!co_await accept_tls(context_, client_, origin.host, faults::Endpoint(origin), process_)) co_return;
     protocol = co_await await_first_speaker(origin, dialled);
   }
   if (protocol == Protocol::Http1 || protocol == Protocol::Http2) {
     origin.tls = client_.tls() != nullptr;
-    router_.enter_tunnel(origin);
+    detoured ? router_.enter_detour(origin) : router_.enter_tunnel(origin);
     co_await serve_http(protocol);
   } else if (protocol != Protocol::Nothing) {
     co_await relay(origin, std::move(dialled), /*announced=*/true);
@@ -188,7 +212,9 @@ Task<> serve_client(Context& context, const Listener& listener, Descriptor socke
   std::unique_ptr<FaultedConnection> faulted;
   {
     ClientSession session(context, std::move(socket), process, faulted);
-    co_await (listener.forward ? session.serve_forward(*listener.forward) : session.serve_proxy());
+    co_await (listener.takes_detours ? session.serve_detour()
+              : listener.forward     ? session.serve_forward(*listener.forward)
+                                     : session.serve_proxy());
   }
   if (faulted) co_await faulted->finish();
 }

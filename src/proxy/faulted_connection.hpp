@@ -11,7 +11,6 @@ class FaultedConnection : Pinned {
   /// The connection counts as a match from now. The peer must outlive it.
   FaultedConnection(Context& context, std::shared_ptr<const faults::Endpoint> endpoint, faults::Peer& peer);
 
-  const faults::Endpoint& endpoint() const { return *endpoint_; }
   void let_through(std::string_view why) { faults_.let_through(why); }
 
   /// Relays to the end of the connection.

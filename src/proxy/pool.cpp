@@ -5,7 +5,7 @@ namespace mishap::proxy {
 Pool::Pool(Dialer& dialer) : dialer_(dialer) { background_.spawn(sweep()); }
 
 std::shared_ptr<Site> Pool::site(const http::Origin& origin, const std::string& server_name) {
-  std::shared_ptr<Site>& site = sites_[origin.url() + " " + server_name];
+  std::shared_ptr<Site>& site = sites_[origin.url() + " " + server_name + " " + origin.address];
   if (!site) site = std::make_shared<Site>(origin, server_name, dialer_, background_);
   return site;
 }

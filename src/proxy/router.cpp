@@ -44,6 +44,20 @@ void Router::enter_tunnel(const http::Origin& origin) {
   go_to(origin, client_.tls() != nullptr ? client_.tls()->server_name() : origin.host);
 }
 
+void Router::enter_detour(const http::Origin& origin) {
+  enter_tunnel(origin);
+  detoured_ = true;
+}
+
+void Router::name_after(std::string_view host_field) {
+  if (host_field == latest_host_field_) return;
+  const auto named = address_in(host_field);
+  http::Origin origin = passage_.site->origin();
+  if (!named || named->host == origin.host) return;
+  origin.host = named->host;
+  enter_tunnel(origin);
+}
+
 void Router::forward_to(const Forward& forward) {
   passage_.to_proxy = false;
   forward_ = &forward;
@@ -59,6 +73,7 @@ Task<> Router::handle(stream::ClientStream& client) {
     if (!context_.shared.access.authorizes(request)) return reply(client, Access::challenge());
     if (const auto unwrapped = unwrap(request); !unwrapped) return turn_away(client, unwrapped.error());
   }
+  if (detoured_) name_after(request.headers.get("host"));
   Passage passage = passage_;
   passage.client.tls = client_.tls() != nullptr;
   passage_.client.fresh = false;

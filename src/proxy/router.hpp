@@ -14,6 +14,8 @@ class Router final : public stream::Handler, Pinned {
 
   /// From now on, every request goes to this origin.
   void enter_tunnel(const http::Origin& origin);
+  /// The same where only the address is known, and each request's Host tells the name.
+  void enter_detour(const http::Origin& origin);
   void forward_to(const Forward& forward);
 
   Task<> handle(stream::ClientStream& client) override;
@@ -22,6 +24,7 @@ class Router final : public stream::Handler, Pinned {
  private:
   void go_to(const http::Origin& origin, const std::string& server_name);
   bool leads_to(const std::optional<Listener>& listener, const http::Origin& origin) const;
+  void name_after(std::string_view host_field);
   /// Makes a proxy request into one for its origin.
   Result<void> unwrap(http::Request& request);
   Task<> turn_away(stream::ClientStream& client, std::string why);
@@ -38,6 +41,7 @@ class Router final : public stream::Handler, Pinned {
   std::string latest_host_field_;
   std::shared_ptr<const http::Origin> latest_alias_;
   const Forward* forward_ = nullptr;
+  bool detoured_ = false;
 };
 
 }  // namespace mishap::proxy

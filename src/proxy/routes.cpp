@@ -80,7 +80,8 @@ Routes::Routes(std::vector<ConnectTo> connect_to, const Environment& environment
 }
 
 http::Origin Routes::target_of(const http::Origin& origin) const {
-  http::Origin target = origin;
+  http::Origin target{
+      .tls = origin.tls, .host = origin.address.empty() ? origin.host : origin.address, .port = origin.port};
   const auto rule = std::ranges::find_if(connect_to_, [&](const ConnectTo& candidate) {
     return (candidate.host.empty() || candidate.host == origin.host) &&
            (candidate.port == 0 || candidate.port == origin.port);
@@ -104,7 +105,8 @@ Result<Route> Routes::directly_to(const http::Origin& origin) const {
 Result<Route> Routes::to(const http::Origin& origin) const {
   Result<Route> route = directly_to(origin);
   const auto& parent = origin.tls ? for_https_ : for_http_;
-  if (!route || !parent || is_exempt(route->target)) return route;
+  // A client that has resolved the name was about to connect by itself.
+  if (!route || !parent || !origin.address.empty() || is_exempt(route->target)) return route;
   if (!*parent) return fail(parent->error());
   route->parent = **parent;
   return route;

@@ -49,6 +49,9 @@ class Routes {
   /// The same for what is not HTTP, and so has no parent proxy.
   Result<Route> directly_to(const http::Origin& origin) const;
 
+  /// Whether --connect-to sends it elsewhere.
+  bool redirects(const http::Origin& origin) const { return target_of(origin) != origin; }
+
   /// Loopback ports that must not be reached on behalf of another machine.
   std::vector<uint16_t> guarded_ports;
 

@@ -8,6 +8,7 @@
 #include "faults/endpoint.hpp"
 #include "faults/url_pattern.hpp"
 #include "net/address.hpp"
+#include "net/address_book.hpp"
 #include "net/authority.hpp"
 #include "net/roots.hpp"
 #include "proxy/access.hpp"
@@ -49,6 +50,8 @@ struct Listener {
   net::Address address;
   /// Nothing for the proxy's own port.
   std::optional<Forward> forward;
+  /// It takes the connections that --capture has sent here in place of their destinations.
+  bool takes_detours = false;
 
   std::string url() const { return (forward && forward->tcp ? "tcp://" : "http://") + address.to_string(); }
 
@@ -69,6 +72,9 @@ struct Shared {
   std::vector<Listener> listeners;
   std::optional<Listener> api;
   std::optional<Listener> toxiproxy_api;
+  /// With --capture: for IPv4, and for IPv6 if the machine has it.
+  std::vector<Listener> detour_listeners;
+  net::AddressBook addresses;
   Access access;
   Routes routes;
   /// What origins are verified against.

@@ -2,6 +2,7 @@
 
 #include "http1/parser.hpp"
 #include "http2/server.hpp"
+#include "net/client_hello.hpp"
 
 namespace mishap::proxy {
 namespace {
@@ -34,6 +35,11 @@ Task<Protocol> read_until_clear(net::Connection& client) {
 
 Task<> first_sign_of_life(net::Connection& peer) {
   while (peer.input().empty() && peer.end() == End::NotYet) co_await peer.more_input();
+}
+
+Task<std::string> sniff_server_name(net::Connection& client) {
+  while (!net::server_name_in(client.input()) && client.end() == End::NotYet) co_await client.more_input();
+  co_return std::string(net::server_name_in(client.input()).value_or(""));
 }
 
 Task<Protocol> sniff(net::Connection& client) {

@@ -25,6 +25,11 @@ class Worker : Pinned {
   using Serve = std::function<Task<>(Context& context, Descriptor socket)>;
   void accept_on(const Listener& listener, Serve serve);
 
+  /// Runs a task on the worker until it stops.
+  void spawn(Task<> task) {
+    call([&](Context&) { tasks_->spawn(std::move(task)); });
+  }
+
  private:
   void run(Shared& shared);
 

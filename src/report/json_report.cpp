@@ -28,6 +28,8 @@ Json faultkit_fault(const faults::Fault& fault, int status) {
     json["HTTPStatus"] = status;
   } else if (const auto* cutoff = std::get_if<faults::Cutoff>(&fault.action)) {
     json["StreamCutoffTokens"] = cutoff->events;
+  } else if (const auto* error = std::get_if<faults::Errno>(&fault.action)) {
+    json["Errno"] = error->name;
   }
   return json;
 }
@@ -39,6 +41,7 @@ Json events_of(const std::deque<traffic::Event>& events) {
     entry.update({{"host", event.request->origin().host},
                   {"path", event.request->path()},
                   {"fault", faultkit_fault(*event.fault, event.status)}});
+    if (event.request->layer() == faults::Layer::Syscall) entry["syscall"] = event.request->method();
   }
   return list;
 }
@@ -79,6 +82,8 @@ std::string json_report(const verdict::RunResult& result) {
                     {"experiments", experiments},
                     {"findings", Json::array()},
                     {"problems", problems},
+                    {"mode", result.mode},
+                    {"notes", result.notes},
                     {"events_dropped", result.observed.fired_dropped},
                     {"events", events_of(result.observed.fired)},
                     {"let_through", events_of(result.observed.let_through)}};

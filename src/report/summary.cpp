@@ -35,6 +35,7 @@ class Summary {
     if (!result_.outcome.start_error) list_experiments();
     list_problems();
     row("command", fmt::format("{} ({})", shown(shell_join(result_.command)), outcome()));
+    if (result_.mode != "proxy") row("mode", result_.mode);
     row("traffic", traffic());
     row("seed", std::to_string(result_.seed));
     row("repeat", repeat);
@@ -107,6 +108,7 @@ class Summary {
       row("problem", shown(problem, 400) + (count > 1 ? fmt::format(" ({} times)", count) : ""));
     }
     if (listed > kMostLines) more(fmt::format("and {} more", result_.observed.problems.size() - kMostLines));
+    for (const std::string& note : result_.notes) row("note", shown(note, 400));
     for (const std::string& error : result_.errors) row("error", shown(error, 400));
   }
 
@@ -152,9 +154,19 @@ class Summary {
     switch (result_.silence()) {
       case RunResult::Silence::NothingArrived:
         row("why", "nothing reached the proxy");
+        if (result_.captured) {
+          row("try", "check that the command makes requests over TCP, to a port that something listens on");
+          break;
+        }
         row("try", "check that the command makes requests, and that its client follows HTTP_PROXY and HTTPS_PROXY.");
-        more("Node before 24, aiohttp without trust_env and Go calling localhost do not:");
-        more("add --base-url for an LLM's SDK, or --forward 9000=https://the.origin and use http://127.0.0.1:9000");
+        more("Node before 24, aiohttp without trust_env, Go calling localhost and database drivers do not:");
+        more("on Linux add --capture. Elsewhere add --base-url for an LLM's SDK, or");
+        more("--forward 9000=https://the.origin and use http://127.0.0.1:9000");
+        break;
+      case RunResult::Silence::NoCallMatched:
+        row("why", "no system call matched");
+        row("try", "check the path, the destination and the app. 'read' and 'write' are about regular files, and");
+        more("'recvmsg' and 'sendmsg' about TCP sockets. Without a 'path', the runtime's own files are spared");
         break;
       case RunResult::Silence::NothingMatched:
         row("why", "nothing matched");

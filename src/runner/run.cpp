@@ -7,17 +7,31 @@
 #include "process/child.hpp"
 #include "process/client_setup.hpp"
 #include "process/temporary_folder.hpp"
+#include "runner/interception.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::runner {
 namespace {
 
-Environment environment_for_command(const proxy::Shared& shared, const std::filesystem::path& folder,
+/// With syscall faults alone, the command's connections go where they always do.
+bool needs_proxy(const RunOptions& options, const config::RulesFile& given) {
+  const auto is_on_syscalls = [](const faults::Experiment& experiment) {
+    return experiment.match.layer == faults::Layer::Syscall;
+  };
+  return given.scenarios.empty() || !given.rules.empty() || options.capture || options.network.offline ||
+         !options.network.connect_to.empty() || std::ranges::any_of(given.scenarios, [&](const auto& entry) {
+           return !std::ranges::all_of(entry.scenario.experiments, is_on_syscalls);
+         });
+}
+
+Environment environment_for_command(const proxy::Shared& shared, const std::filesystem::path& folder, bool proxied,
                                     Environment environment) {
-  net::Roots trusted = shared.roots;
-  trusted.add_pem(shared.authority->certificate_pem());
-  const net::Address& proxy = shared.listeners.front().address;
-  process::point_clients_at({.host = proxy.host(), .port = proxy.port()}, trusted, folder, environment);
+  if (proxied) {
+    net::Roots trusted = shared.roots;
+    trusted.add_pem(shared.authority->certificate_pem());
+    const net::Address& proxy = shared.listeners.front().address;
+    process::point_clients_at({.host = proxy.host(), .port = proxy.port()}, trusted, folder, environment);
+  }
   environment.set("MISHAP_API", shared.api->url());
   environment.set("MISHAP_TOKEN", control::new_token());
   for (size_t i = 1; i < shared.listeners.size(); ++i) {
@@ -39,27 +53,50 @@ verdict::CommandOutcome time_command(process::Child& child, std::span<const std:
 }  // namespace
 
 verdict::RunResult run(const RunOptions& options, const Environment& inherited) {
-  config::RulesFile given = config::load_selection(options.selection);
+  return run(options, config::load_selection(options.selection), inherited);
+}
+
+verdict::RunResult run(const RunOptions& options, config::RulesFile given, const Environment& inherited) {
   proxy::Shared shared(std::make_unique<net::Authority>(), traffic::Journal::Keeps::EventsOfTheRun, options.watcher);
   shared.seed = options.seed;
   set_up_network(options.network, inherited, options.selection.narrowing.provider, shared);
 
   process::Child child;
   const process::TemporaryFolder folder(inherited);
-  Environment environment = environment_for_command(shared, folder.path(), inherited);
+  Environment environment = environment_for_command(shared, folder.path(), needs_proxy(options, given), inherited);
   // AWS's SDKs ask a link-local address for credentials, and do not go through a proxy for it.
   if (options.network.offline) environment.set("AWS_EC2_METADATA_DISABLED", "true");
 
   control::Service service(shared, /*workers=*/1, /*rules_file=*/std::nullopt, std::move(given));
+  using enum Interception::Capture;
+  Interception interception({.mode = options.mode,
+                             .capture = options.capture           ? Yes
+                                        : options.network.offline ? WhereItWorks
+                                                                  : No,
+                             .offline = options.network.offline,
+                             .own_folder = folder.path()},
+                            service);
+  // Or the resolver would try its search domains first, and every name has an answer.
+  if (options.network.offline && interception.captures()) environment.set("RES_OPTIONS", "ndots:0");
   service.start();
   api::start(service, environment.get("MISHAP_TOKEN"));
-  const verdict::CommandOutcome outcome = time_command(child, options.command, environment);
+
+  verdict::RunResult result{.command = traffic::redact_command(options.command),
+                            .seed = options.seed,
+                            .mode = interception.mode(),
+                            .captured = interception.captures()};
+  result.notes = interception.run([&] { result.outcome = time_command(child, options.command, environment); });
   service.stop();
-  return {.command = traffic::redact_command(options.command),
-          .seed = options.seed,
-          .outcome = outcome,
-          .scenarios = service.catalogue().ever_on(),
-          .observed = shared.journal.observations()};
+  if (!interception.capture_obstacle().empty())
+    result.notes.push_back(
+        "--offline contained only the traffic that used the proxy, since --capture is unavailable: " +
+        interception.capture_obstacle());
+  if ((result.captured || result.mode == "seccomp") && result.outcome.status != 0 && ::geteuid() != 0 &&
+      shell_join(options.command).contains("sudo"))
+    result.notes.emplace_back("sudo cannot gain privileges under seccomp; run mishap itself as root");
+  result.scenarios = service.catalogue().ever_on();
+  result.observed = shared.journal.observations();
+  return result;
 }
 
 }  // namespace mishap::runner

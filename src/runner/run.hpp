@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "config/selection.hpp"
+#include "runner/mode.hpp"
 #include "runner/network_flags.hpp"
 #include "verdict/run_result.hpp"
 
@@ -13,6 +14,8 @@ namespace mishap::runner {
 struct RunOptions {
   config::Selection selection;
   NetworkFlags network;
+  Mode mode = Mode::Auto;
+  bool capture = false;
   uint64_t seed = 0;
   std::vector<std::string> command;
   traffic::Watcher* watcher = nullptr;
@@ -21,5 +24,7 @@ struct RunOptions {
 /// Runs one command under faults, and leaves nothing behind. Before the command starts it may throw a UsageError or a
 /// SetupError.
 verdict::RunResult run(const RunOptions& options, const Environment& inherited);
+/// The same with the scenarios and rules at hand, in place of the options' selection.
+verdict::RunResult run(const RunOptions& options, config::RulesFile given, const Environment& inherited);
 
 }  // namespace mishap::runner

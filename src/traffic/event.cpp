@@ -20,9 +20,27 @@ RequestLine::RequestLine(uint64_t number, faults::Layer layer, const http::Origi
       method_(layer == faults::Layer::Handshake ? "TLS" : "TCP"),
       origin_(destination) {}
 
-std::string RequestLine::path() const { return redact(http::percent_decode(http::path_of(target_))); }
+RequestLine::RequestLine(uint64_t pid, faults::Call call, std::string_view subject)
+    : layer_(faults::Layer::Syscall),
+      number_(pid),
+      method_(faults::name_of(call)),
+      target_(shorten(subject, kLongestTarget)) {}
+
+std::string RequestLine::label() const {
+  return fmt::format("{}{}",
+                     layer_ == faults::Layer::Request   ? "#"
+                     : layer_ == faults::Layer::Syscall ? "pid "
+                                                        : "c",
+                     number_);
+}
+
+std::string RequestLine::path() const {
+  if (layer_ == faults::Layer::Syscall) return target_.starts_with('/') ? target_ : "";
+  return redact(http::percent_decode(http::path_of(target_)));
+}
 
 std::string RequestLine::url() const {
+  if (layer_ == faults::Layer::Syscall) return target_;
   return layer_ == faults::Layer::Request ? origin_.url() + redact(target_) : origin_.host_port();
 }
 
@@ -30,6 +48,7 @@ std::string Event::result() const {
   if (!fired) return fmt::format("Let through ({})", detail);
   if (!detail.empty()) return detail;
   const std::string what = faults::describe(fault->action);
+  if (fault->is<faults::Errno>()) return "Failed with " + what;
   return fault->is<faults::Compose>() ? fmt::format("Answered {}, {}", status, what) : "Answered " + what;
 }
 

@@ -15,14 +15,19 @@ class RequestLine {
   /// A connection or its handshake. Connections have numbers of their own.
   RequestLine(uint64_t number, faults::Layer layer, const http::Origin& destination);
 
+  /// A system call, on a path or a destination. Its number is its process's id.
+  RequestLine(uint64_t pid, faults::Call call, std::string_view subject);
+
   faults::Layer layer() const { return layer_; }
+  /// "#7", "c7", "pid 7"
+  std::string label() const;
   uint64_t number() const { return number_; }
   const std::string& method() const { return method_; }
   const http::Origin& origin() const { return origin_; }
   std::string path() const;
   std::string url() const;
   /// "GET https://example.com/a", "TCP localhost:5432"
-  std::string describe() const { return method_ + " " + url(); }
+  std::string describe() const { return std::string(trim(method_ + " " + url())); }
 
  private:
   faults::Layer layer_ = faults::Layer::Request;

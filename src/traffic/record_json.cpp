@@ -131,12 +131,14 @@ Json to_har(const Records& records) {
 Json to_json(const Event& event) {
   const auto number_if = [&](bool wanted) { return wanted ? Json(event.request->number()) : Json(); };
   const bool request = event.request->layer() == faults::Layer::Request;
+  const bool syscall = event.request->layer() == faults::Layer::Syscall;
   return {{"scenario", event.experiment->scenario().definition().name},
           {"experiment", event.experiment->definition().name},
           {"fired", event.fired},
           {"timestamp", rfc3339(event.time, /*nanoseconds=*/true)},
           {"request", number_if(request)},
-          {"connection", number_if(!request)},
+          {"connection", number_if(!request && !syscall)},
+          {"pid", number_if(syscall)},
           {"match", event.match_number},
           {"method", event.request->method()},
           {"url", event.request->url()},

@@ -34,6 +34,10 @@ ExitCode RunResult::exit_code() const {
 
 RunResult::Silence RunResult::silence() const {
   if (matched() > 0) return Silence::NeverTriggered;
+  if (std::ranges::all_of(experiments(), [](const LiveExperiment* live) {
+        return live->definition().match.layer == faults::Layer::Syscall;
+      }))
+    return Silence::NoCallMatched;
   const bool arrived = observed.requests > 0 || !observed.tunnels.empty() || !observed.problems.empty();
   return arrived ? Silence::NothingMatched : Silence::NothingArrived;
 }

@@ -29,6 +29,12 @@ struct RunResult {
   traffic::Observations observed;
   /// What mishap failed to do after the command had run.
   std::vector<std::string> errors;
+  /// "proxy", or what intercepted system calls.
+  std::string mode = "proxy";
+  /// Whether clients that ignore the proxy settings were caught too.
+  bool captured = false;
+  /// What else the user should know.
+  std::vector<std::string> notes;
 
   std::vector<const faults::LiveExperiment*> experiments() const;
   uint64_t matched() const;
@@ -36,7 +42,7 @@ struct RunResult {
   ExitCode exit_code() const;
 
   /// Why no fault fired.
-  enum class Silence : uint8_t { NothingArrived, NothingMatched, NeverTriggered };
+  enum class Silence : uint8_t { NothingArrived, NoCallMatched, NothingMatched, NeverTriggered };
   Silence silence() const;
   /// The requests that were seen, those most like what the experiments ask for first.
   std::vector<const traffic::RequestLine*> nearest_requests(size_t most) const;

@@ -235,7 +235,10 @@ def test_every_template_is_a_file_that_loads(tmp_path):
 
 
 def test_check_version_and_help():
-    assert "proxy mode:  ok" in mishap("check").stdout and mishap("check", "missing.yaml").returncode == 4
+    assert (
+        "proxy mode:   ok" in mishap("check", "--mode", "proxy").stdout
+        and mishap("check", "missing.yaml").returncode == 4
+    )
     number = json.loads(mishap("version", "--json").stdout)["version"]
     assert (mishap("version").stdout, mishap("version", "--short").stdout) == (f"mishap {number}\n", f"{number}\n")
     assert (

@@ -69,6 +69,14 @@ def test_redis_does_the_work_whose_answer_is_lost(redis, under):
     assert (done.returncode, done.stdout) == (0, "2\n") and "reset by peer" in done.stderr
 
 
+def test_a_driver_needs_no_port_of_its_own_under_capture(redis, tmp_path):
+    file = write_scenario(tmp_path / "db.json", [{"match": {"tcp": redis}, "when": {"after": 2}, "fault": "reset"}])
+    done = mishap(
+        "run", "--config", file, "--capture", "--", "sh", "-c", f"for i in 1 2 3; do redis-cli -p {redis} ping; done"
+    )
+    assert (done.returncode, done.stdout) == (0, "PONG\nPONG\n")
+
+
 def test_redis_is_refused(redis, under):
     done = under(redis, {"fault": "refuse"}, f"{REDIS} ping")
     assert done.returncode == 1 and "Connection refused" in done.stderr
