@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cpu
 import footprint
+import judging
 import llm
 import servers
 import serving
@@ -21,7 +22,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     os.sched_setaffinity(0, {int(servers.LOAD_CPU)})
     with tempfile.TemporaryDirectory() as folder, servers.nginx(Path(folder)) as origin:
-        for table in (cpu.table, serving.table, llm.table, tcp.table, syscalls.table, footprint.table):
+        for table in (cpu.table, serving.table, llm.table, judging.table, tcp.table, syscalls.table, footprint.table):
             for line in table(build, origin, lambda name: not words or any(word in name.lower() for word in words)):
                 print(line, flush=True)
             print()

@@ -26,6 +26,7 @@ struct Options {
   uint64_t requests = 10'000;
   bool reconnect = false;
   bool hold = false;
+  bool numbered = false;
   int status = 200;
 };
 
@@ -94,7 +95,9 @@ class Load {
   }
 
   Task<> fetch(Slot& slot) {
-    const auto stream = http1::send_request(std::move(slot.link), slot, request_);
+    std::optional<http::Request> numbered;
+    if (options_.numbered) numbered.emplace(request_).target += std::to_string(left_);
+    const auto stream = http1::send_request(std::move(slot.link), slot, numbered ? *numbered : request_);
     stream::MemorySource body(body_);
     co_await stream::pump(body, stream->request_body());
     const auto head = co_await stream->read_head();
@@ -126,6 +129,7 @@ int run(int argc, char** argv) {
   app.add_option("--requests", options.requests);
   app.add_option("--status", options.status);
   app.add_flag("--reconnect", options.reconnect, "A new connection for each request");
+  app.add_flag("--numbered", options.numbered, "Each request's URL ends in a number of its own");
   app.add_flag("--hold", options.hold, "At the end, say so and keep the connections until standard input closes");
   CLI11_PARSE(app, argc, argv);
 

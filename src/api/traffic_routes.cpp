@@ -6,6 +6,7 @@
 #include "config/read_match.hpp"
 #include "faults/written_response.hpp"
 #include "traffic/record_json.hpp"
+#include "verdict/judgement_json.hpp"
 
 namespace mishap::api {
 namespace {
@@ -45,7 +46,14 @@ Reply list(const Call& call) {
 
 Reply clear(const Call& call) {
   call.service.capture().clear();
+  call.service.judge().clear();
   return json_reply(Json::object());
+}
+
+Reply findings(const Call& call) {
+  const verdict::Judgement judgement = call.service.judge().judgement();
+  return json_reply({{"findings", verdict::to_json(judgement.findings)},
+                     {"broken_expectations", verdict::to_json(judgement.broken_expectations)}});
 }
 
 Reply count(const Call& call) {
@@ -93,6 +101,7 @@ std::vector<Route> traffic_routes() {
       {"GET", "traffic.har", filters,
        [](const Call& call) { return json_reply(traffic::to_har(call.service.traffic(read_filter(call)))); }},
       {"DELETE", "traffic", {}, clear},
+      {"GET", "findings", {}, findings},
       {"POST", "traffic/count", {}, count},
       {"GET",
        "traffic/*",

@@ -32,6 +32,13 @@ void write_file(const std::filesystem::path& path, std::string_view content, mod
   }
 }
 
+void write_private_file(const std::filesystem::path& path, std::string_view content) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored))
+    return write_file(path, content);
+  replace_file(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored), content, 0600);
+}
+
 void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode, Durability durability) {
   const bool durable = durability == Durability::SurvivesPowerLoss;
   // A link stays a link. A durable file has one writer, so a draft that a crash left behind is taken over.

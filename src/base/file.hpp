@@ -22,6 +22,9 @@ enum class Durability : bool { SurvivesCrash, SurvivesPowerLoss };
 void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode,
                   Durability durability = Durability::SurvivesCrash);
 
+/// For what may hold private data: replaces a file with one of mode 0600, or writes to a device or a pipe.
+void write_private_file(const std::filesystem::path& path, std::string_view content);
+
 /// Writes all of `content`, waiting if need be. False on an error, which errno names.
 bool write_all(int fd, std::string_view content);
 

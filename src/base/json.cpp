@@ -110,6 +110,18 @@ std::string dump_json(const Json& value, int indent) {
   return out;
 }
 
+std::string explain_json_error(std::string_view text) {
+  try {
+    std::ignore = nlohmann::json::parse(text);
+  } catch (const nlohmann::json::exception& error) {
+    // What it last read is left out: that may be a credential.
+    const std::string_view what = error.what();
+    const std::string_view message = what.substr(what.find(' ') + 1);
+    return std::string(message.substr(0, message.find("; last read")));
+  }
+  return "it nests deeper than the limit of " + std::to_string(kMaxNesting);
+}
+
 std::string json_quote(std::string_view text) {
   std::string quoted;
   quoted.reserve(text.size() + 2);

@@ -21,6 +21,9 @@ std::optional<Json> parse_json(std::string_view text, Numbers numbers = Numbers:
 /// The same for the first value in `text`, whatever follows it.
 std::optional<Json> parse_first_json(std::string_view text, Numbers numbers);
 
+/// Why parse_json() gave nothing, with the line and the column.
+std::string explain_json_error(std::string_view text);
+
 /// Never throws: invalid UTF-8 is replaced.
 std::string dump_json(const Json& value, int indent = -1);
 

@@ -124,10 +124,10 @@ std::string printable_lines(std::string_view text) {
   return out + escape_except(text, "\n\t");
 }
 
-bool is_utf8_text(std::string_view text) {
+bool is_utf8_text(std::string_view text, bool cut_short) {
   while (!text.empty()) {
     const size_t length = std::string_view("\n\r\t\f\x1b").contains(text[0]) ? 1 : printable_length(text);
-    if (length == 0) return text.size() < 4 && (text[0] & 0xc0) == 0xc0;
+    if (length == 0) return cut_short && text.size() < 4 && (text[0] & 0xc0) == 0xc0;
     text.remove_prefix(length);
   }
   return true;

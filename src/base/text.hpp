@@ -61,8 +61,9 @@ std::string printable(std::string_view text);
 
 /// The same, but line breaks and tabs stay.
 std::string printable_lines(std::string_view text);
-/// Whether it is UTF-8 with no control character but those, and escapes. A last character may be cut short.
-bool is_utf8_text(std::string_view text);
+/// Whether it is UTF-8 with no control character but those, and escapes. If it has been cut short, so may its last
+/// character.
+bool is_utf8_text(std::string_view text, bool cut_short = false);
 
 /// At most `limit` bytes of the text, with an ellipsis if there was more.
 std::string shorten(std::string_view text, size_t limit);

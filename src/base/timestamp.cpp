@@ -4,6 +4,15 @@
 
 namespace mishap {
 
+std::optional<std::chrono::system_clock::time_point> parse_http_date(const std::string& text) {
+  constexpr int kLatestYear = 300;  // From 1900. The clock does not reach much further.
+  std::tm parts{};
+  if (::strptime(text.c_str(), "%a, %d %b %Y %H:%M:%S", &parts) == nullptr || parts.tm_year < 0 ||
+      parts.tm_year > kLatestYear)
+    return std::nullopt;
+  return std::chrono::system_clock::from_time_t(::timegm(&parts));
+}
+
 std::string rfc3339(std::chrono::system_clock::time_point time, bool nanoseconds) {
   const auto day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);

@@ -37,6 +37,8 @@ std::string format_size(uint64_t bytes);
 std::string format_percent(double fraction);
 
 inline double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+/// To the microsecond, for reports.
+inline double milliseconds(Duration duration) { return static_cast<double>(duration / 1us) / 1e3; }
 inline Duration from_seconds(double seconds) {
   return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
 }

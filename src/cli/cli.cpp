@@ -16,7 +16,7 @@ constexpr const char* kRunFooter = R"(Example:
 
 Exit codes:
   0  the command passed and a fault fired
-  1  the command failed
+  1  the command failed, or an expectation did
   2  mishap could not do its job
   3  the command passed, but no fault fired
   4  a bad flag or file)";
@@ -30,6 +30,7 @@ class CommandLine {
     app_.allow_extras();
     app_.add_flag("--version", only_number_, "Print the version's number");
     add_run();
+    add_explore();
     add_serve();
     remote_.add_to(app_);
     add_command(app_, "mcp", "Serve the Model Context Protocol on standard input and output", [] {
@@ -52,7 +53,9 @@ class CommandLine {
     return command;
   }
   void add_json_flag(CLI::App* command) { command->add_flag("--json", json_, "Print JSON"); }
+  void add_running_flags(CLI::App* command);
   void add_run();
+  void add_explore();
   void add_serve();
   void add_templates();
   void add_check();
@@ -64,6 +67,7 @@ class CommandLine {
   RemoteCommands remote_{actions_};
   runner::ServeOptions serve_;
   RunFlags run_;
+  ExploreFlags explore_;
   std::string name_;
   std::vector<std::string> files_;
   bool json_ = false;
@@ -128,6 +132,52 @@ void CommandLine::add_serve() {
   add_json_flag(serve);
 }
 
+void CommandLine::add_running_flags(CLI::App* command) {
+  runner::NetworkFlags& network = run_.options.network;
+  add_single(command, "--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
+  command->add_flag("--strict", run_.options.strict, "A finding fails the run");
+  add_single(command, "--record", "FILE.har", run_.record, "Write the traffic, with credentials redacted");
+  add_single(command, "--replay", "FILE.har", run_.replay, "Answer requests from a recording");
+  command->add_flag("--offline", network.offline, "Dial only loopback; a stand-in answers for the LLM providers");
+  command->add_flag("--base-url", network.base_url,
+                    "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
+  command->add_flag_callback(
+      "--capture", [this] { run_.options.capture = runner::Capture::Yes; },
+      "Also catch clients that ignore proxy settings (Linux)");
+  add_network_flags(command, network);
+  add_repeatable(command, "--report", "FILE", run_.reports, "Write a report: .json, .xml (JUnit), .html or .md");
+  command->add_option("command", run_.options.command, "After --, the command and its arguments")->type_name("");
+}
+
+void CommandLine::add_explore() {
+  CLI::App* explore =
+      add_command(app_, "explore", "Break each call that a command makes, in turn, and report what it did not survive",
+                  [this] { return explore_command(run_, explore_, json_); });
+  explore->footer("Example:\n  mishap explore --depth 2 --report explore.html -- pytest tests/test_checkout.py");
+  explore->add_option("--depth", explore_.depth, "2 also tries pairs of faults, and fallbacks")
+      ->type_name("N")
+      ->check(CLI::Range(1, 2).description(""));
+  add_single(explore, "--url", "PATTERN", run_.options.selection.narrowing.url,
+             "Only the calls that match [scheme://]host[:port][/path]");
+  add_single(explore, "--faults", "A,B", explore_.faults,
+             "Only these: 503, 429, reset, drop, truncate, cutoff, lost-answer, outage, timeout");
+  add_single(explore, "--budget", "RUNS|TIME", explore_.budget,
+             "Start no new trial after this many runs, or this long");
+  add_single(explore, "--patience", "TIME", explore_.patience,
+             "A run has hung after this long; by default 35s and three times the first run's");
+  explore->add_option("--jobs", explore_.jobs, "Runs side by side; 1 by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, 256).description(""));
+  explore->add_flag("--live", explore_.live, "Contact hosts other than loopback in every run, and not only the first");
+  add_single(explore, "--out", "DIR", explore_.out,
+             "Where the scenarios that reproduce failures go; mishap-failures by default");
+  add_single(explore, "--shard", "I/N", explore_.shard, "Run only this share of the trials, with I from 1");
+  explore->add_option("--merge", explore_.merge, "Join the shards' JSON reports, in place of running a command")
+      ->type_name("FILE.json");
+  add_json_flag(explore);
+  add_running_flags(explore);
+}
+
 void CommandLine::add_run() {
   CLI::App* run = add_command(app_, "run", "Run a command under faults; the exit code is the verdict",
                               [this] { return run_command(run_); });
@@ -142,20 +192,12 @@ void CommandLine::add_run() {
   add_single(run, "--operation", "NAME", selection.narrowing.operation, "Narrow the built-ins to a GraphQL operation");
   add_single(run, "--when", "SPEC", selection.when,
              "Replace every trigger: always, first:2, after:5, nth:2, every:3, 20%");
-  add_single(run, "--seed", "N", run_.seed, "Repeat an earlier run's chance; random by default");
   add_single(run, "--provider", "ID", run_.provider,
              "Narrow LLM failures to openai, anthropic, gemini, azure or bedrock");
-  run->add_flag("--base-url", run_.options.network.base_url,
-                "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
-  run->add_flag("--offline", run_.options.network.offline,
-                "Dial only loopback; a stand-in answers for the LLM providers");
-  run->add_flag("--capture", run_.options.capture, "Also catch clients that ignore proxy settings (Linux)");
   add_single(run, "--mode", "MODE", run_.mode,
              "What carries out syscall faults: auto, seccomp or ebpf; or proxy, for none");
-  add_network_flags(run, run_.options.network);
-  add_repeatable(run, "--report", "FILE.json", run_.reports, "Write a report");
   run->add_flag("--verbose", run_.verbose, "Print each match and each fault as it happens");
-  run->add_option("command", run_.options.command, "After --, the command and its arguments")->type_name("");
+  add_running_flags(run);
 }
 
 void CommandLine::add_templates() {
@@ -204,14 +246,14 @@ void CommandLine::refuse_extras(const CLI::App& command) {
   if (const CLI::Option* words = command.get_option_no_throw("command");
       flag && words != nullptr && words->count() > 0 && !extras.front().starts_with("--")) {
     message = "put -- before a command that has flags of its own, such as " + extras.front();
-  } else if (flag && command.get_name() == "run") {
+  } else if (flag && words != nullptr && command.get_name() != "help") {
     message += ". If it is the command's own, put -- before the command";
   }
   throw UsageError(message);
 }
 
 ExitCode CommandLine::execute() {
-  const bool runs = !run_.typed.empty() && run_.typed.front() == "run";
+  const bool runs = !run_.typed.empty() && (run_.typed.front() == "run" || run_.typed.front() == "explore");
   const auto dashes = runs ? std::ranges::find(run_.typed, "--") : run_.typed.end();
   try {
     app_.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), run_.typed.rend()));

@@ -18,11 +18,8 @@ void download(std::string_view path, const api::Client::Query& query, const std:
   server().stream("GET", {path}, query, "", [&](std::string_view piece) { text += piece; });
   if (file == "-") {
     print(text);
-  } else if (const auto status = std::filesystem::symlink_status(file);
-             std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
-    write_file(file, text, 0600);
   } else {
-    replace_file(file, text, 0600);
+    write_private_file(file, text);
   }
 }
 

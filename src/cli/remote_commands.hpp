@@ -43,6 +43,7 @@ void repeat_request(const RemoteFlags& flags);
 void compose_request(const RemoteFlags& flags);
 void export_traffic(const RemoteFlags& flags);
 void count_traffic(const RemoteFlags& flags);
+void list_findings(const RemoteFlags& flags);
 void clear_traffic(const RemoteFlags& flags);
 
 void print_environment(const RemoteFlags& flags);

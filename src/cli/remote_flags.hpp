@@ -118,7 +118,8 @@ class RemoteCommands {
     add_about(traffic, "count", "MATCH",
               "Count those that a draft match would hit, such as '{url: api.example.com, method: POST}'",
               count_traffic);
-    add(traffic, "clear", "Forget them", clear_traffic);
+    add(traffic, "findings", "What the clients did wrong when requests failed", list_findings);
+    add(traffic, "clear", "Forget them, and the findings", clear_traffic);
   }
 
   void add_rules(CLI::App& rules) {

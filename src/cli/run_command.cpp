@@ -1,28 +1,19 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <random>
 
 #include "base/file.hpp"
 #include "cli/commands.hpp"
+#include "report/formats.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
 #include "report/verbose.hpp"
+#include "traffic/record_json.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Finds out before a long run what would otherwise go wrong after it.
-void check_report(const fs::path& path) {
-  if (!iequals(path.extension().string(), ".json"))
-    throw UsageError(fmt::format("--report: '{}' does not end in .json", path.string()));
-  std::error_code ignored;
-  const fs::path subject = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
-  if (::access(subject.c_str(), W_OK) != 0)
-    throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
-}
 
 std::string repeat_command(const RunFlags& flags) {
   std::vector<std::string> words = traffic::redact_command(flags.typed);
@@ -45,30 +36,46 @@ runner::Mode choose_mode(std::string_view name) {
   return static_cast<runner::Mode>(found - runner::kModeNames.begin());
 }
 
+void prepare(RunFlags& flags) {
+  runner::RunOptions& options = flags.options;
+  if (options.command.empty()) throw UsageError("there is no command to run; put it after --");
+  options.seed = choose_seed(flags.seed);
+  if (flags.replay) options.replay = traffic::Recording::load(*flags.replay);
+  if (!flags.record) return;
+  std::error_code ignored;
+  if (flags.replay && std::filesystem::equivalent(*flags.record, *flags.replay, ignored))
+    throw UsageError("--record would overwrite the file that --replay reads; name another");
+  report::check_writable(*flags.record);
+  options.record = traffic::Capture::kWhole;
+}
+
 ExitCode run_command(RunFlags flags) {
   runner::RunOptions& options = flags.options;
   if (options.selection.sources.empty() && !options.selection.tools && options.network.forward.empty() &&
-      !options.network.offline) {
+      !options.network.offline && !flags.record && !flags.replay) {
     throw UsageError("name the faults with --scenario NAME or --config FILE; 'mishap templates' lists the built-ins");
   }
-  if (options.command.empty()) throw UsageError("there is no command to run; put it after --");
-  options.seed = choose_seed(flags.seed);
+  prepare(flags);
   if (flags.provider)
     options.selection.narrowing.provider = from_flag("--provider", llm::find_provider(*flags.provider));
   options.mode = choose_mode(flags.mode.value_or("auto"));
-  for (const std::string& path : flags.reports) check_report(path);
+  for (const std::string& path : flags.reports) report::check_report_path(path);
   report::VerboseLog log;
   if (flags.verbose) options.watcher = &log;
 
   const Environment environment = Environment::inherited();
   verdict::RunResult result = runner::run(options, environment);
-  for (const std::string& path : flags.reports) {
+  const auto attempt = [&](const auto& write) {
     try {
-      write_file(path, report::json_report(result));
+      write();
     } catch (const SetupError& error) {
       result.errors.emplace_back(error.what());
     }
-  }
+  };
+  if (flags.record && !result.outcome.start_error)
+    attempt([&] { write_private_file(*flags.record, dump_json(traffic::to_har(result.records), 1) + "\n"); });
+  for (const std::string& path : flags.reports)
+    attempt([&] { report::write_report(path, report::json_report(result)); });
   write_all(STDERR_FILENO, report::summarize(result, repeat_command(flags), report::Style(STDERR_FILENO, environment)));
   return result.exit_code();
 }

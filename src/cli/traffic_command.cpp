@@ -5,6 +5,7 @@
 #include "base/base64.hpp"
 #include "cli/remote_commands.hpp"
 #include "cli/table.hpp"
+#include "report/findings_text.hpp"
 
 namespace mishap::cli {
 namespace {
@@ -103,6 +104,15 @@ void count_traffic(const RemoteFlags& flags) {
   const Json counts = server().call("POST", {"traffic", "count"}, {}, flags.name);
   if (!printed_as_json(counts, flags))
     print(fmt::format("{} of {} captured requests would match\n", cell(counts["matching"]), cell(counts["captured"])));
+}
+
+void list_findings(const RemoteFlags& flags) {
+  const Json judged = server().call("GET", {"findings"});
+  if (printed_as_json(judged, flags)) return;
+  const report::Style style(STDOUT_FILENO, Environment::inherited());
+  const std::string text =
+      report::findings_text(judged["broken_expectations"], style) + report::findings_text(judged["findings"], style);
+  print(text.empty() ? "No findings.\n" : text);
 }
 
 void clear_traffic(const RemoteFlags& flags) {

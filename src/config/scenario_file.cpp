@@ -43,14 +43,29 @@ Trigger read_trigger(const Node& experiment) {
   return trigger;
 }
 
+faults::Expectation read_expectation(const Node& node) {
+  node.allow_only({"recovers", "max_attempts", "min_backoff", "honors_retry_after", "idempotent", "gives_up_within"});
+  if (node.members().empty()) node.fail("this expects nothing; try {recovers: true}");
+  faults::Expectation expect;
+  if (const Node* value = node.find("recovers")) expect.recovers = value->boolean();
+  if (const Node* value = node.find("max_attempts")) expect.max_attempts = value->integer(1, UINT64_MAX);
+  if (const Node* value = node.find("min_backoff")) expect.min_backoff = value->check(parse_duration(value->text()));
+  if (const Node* value = node.find("gives_up_within"))
+    expect.gives_up_within = value->check(parse_duration(value->text()));
+  if (const Node* value = node.find("honors_retry_after")) expect.honors_retry_after = value->boolean();
+  if (const Node* value = node.find("idempotent")) expect.idempotent = value->boolean();
+  return expect;
+}
+
 std::string optional_text(const Node& map, std::string_view key) {
   const Node* value = map.find(key);
   return value == nullptr || value->is(Node::Kind::Null) ? "" : std::string(trim(value->text()));
 }
 
 std::vector<faults::Experiment> read_experiment(const Node& node, const llm::Provider* provider) {
-  node.allow_only({"name", "match", "when", "per", "probability", "fault", "failure", "provider"});
+  node.allow_only({"name", "match", "when", "per", "probability", "fault", "failure", "provider", "expect"});
   faults::Experiment experiment{.name = optional_text(node, "name"), .trigger = read_trigger(node)};
+  if (const Node* expect = node.find("expect")) experiment.expect = read_expectation(*expect);
   if (node.find("failure") != nullptr) {
     if (const Node* fault = node.find("fault")) fault->fail("use 'failure' or 'fault', not both");
     if (const Node* match = node.find("match")) experiment.match = read_match(*match);

@@ -40,7 +40,9 @@ Service::Service(proxy::Shared& shared, size_t workers, std::optional<std::files
       catalogue_(std::move(rules_file), std::move(given), shared.seed, shared.journal,
                  [this](const std::shared_ptr<const rules::Snapshot>& snapshot) {
                    on_every_thread([&](proxy::Context& context) { context.switch_to(snapshot); });
-                 }) {}
+                 }) {
+  shared.referee = &judge_;
+}
 
 void Service::start() {
   const auto accept_on = [this](const proxy::Listener& listener) {
@@ -88,12 +90,12 @@ traffic::Records Service::traffic(const TrafficFilter& filter) {
   on_every_thread([&](proxy::Context& context) {
     for (const async::Link* link = context.in_flight.next(); link != &context.in_flight; link = link->next()) {
       auto record = static_cast<const proxy::Recorder*>(link)->copy_so_far();
-      by_number[record->number] = record;
+      by_number[record->number()] = record;
     }
   });
   // One that has finished in the meantime replaces its copy.
   uint64_t from_the_start = 0;
-  for (const auto& record : capture().since(from_the_start)) by_number[record->number] = record;
+  for (const auto& record : capture().since(from_the_start)) by_number[record->number()] = record;
   traffic::Records found;
   for (auto entry = by_number.rbegin(); entry != by_number.rend() && found.size() < filter.limit; ++entry) {
     if (entry->first == filter.number.value_or(entry->first) && passes(*entry->second, filter))

@@ -8,6 +8,7 @@
 #include "proxy/own_request.hpp"
 #include "proxy/tcp_port.hpp"
 #include "proxy/worker.hpp"
+#include "verdict/judge.hpp"
 
 namespace mishap::control {
 
@@ -43,6 +44,7 @@ class Service : Pinned {
   proxy::Shared& shared() { return shared_; }
   size_t workers() const { return workers_.size(); }
   Catalogue& catalogue() { return catalogue_; }
+  verdict::Judge& judge() { return judge_; }
 
   void run_in_background(Task<> task) { workers_.front()->spawn(std::move(task)); }
 
@@ -64,6 +66,7 @@ class Service : Pinned {
   void on_every_thread(const Work& work);
 
   proxy::Shared& shared_;
+  verdict::Judge judge_;
   std::vector<std::unique_ptr<proxy::Worker>> workers_;
   std::unique_ptr<proxy::Worker> control_;
   Catalogue catalogue_;

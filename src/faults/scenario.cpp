@@ -4,6 +4,8 @@ namespace mishap::faults {
 
 Result<void> Experiment::check() const {
   if (trigger.per_call && match.layer != Layer::Request) return fail("'per: call' is for requests");
+  if (expect && match.layer != Layer::Request)
+    return fail("'expect' is about the attempts at a request, so it needs an HTTP fault");
   if (match.layer == Layer::Handshake && (!match.methods.empty() || !match.conditions.empty() ||
                                           !std::ranges::all_of(match.urls, &UrlPattern::takes_any_target))) {
     return fail("a TLS fault comes before any request, so it can match only a host, a port and an app");

@@ -9,6 +9,16 @@
 
 namespace mishap::faults {
 
+/// How the client has to behave in each call that an experiment breaks.
+struct Expectation {
+  std::optional<bool> recovers;
+  std::optional<uint64_t> max_attempts;
+  std::optional<Duration> min_backoff;
+  std::optional<Duration> gives_up_within;
+  bool honors_retry_after = false;
+  bool idempotent = false;
+};
+
 struct Experiment {
   std::string name;
   Match match;
@@ -20,6 +30,7 @@ struct Experiment {
   std::string provider;
   /// If it is not 0, this takes over from an experiment with the same number, on connections that are open.
   uint64_t lineage = 0;
+  std::optional<Expectation> expect;
 
   /// Fails if the match, the trigger and the fault do not go together.
   Result<void> check() const;

@@ -18,9 +18,9 @@ class UrlPattern {
   static Result<UrlPattern> for_path(std::string_view glob);
 
   bool matches(const Subject& subject) const {
-    const bool as_addressed = path_.matches(subject.path()) && matches(subject.origin());
+    const bool as_addressed = matches_path(subject.path()) && matches(subject.origin());
     return (as_addressed ||
-            (subject.alias() != nullptr && path_.matches(subject.alias_path()) && matches(*subject.alias()))) &&
+            (subject.alias() != nullptr && matches_path(subject.alias_path()) && matches(*subject.alias()))) &&
            matches_query(subject);
   }
   bool matches(const http::Origin& origin) const;
@@ -36,6 +36,9 @@ class UrlPattern {
   const std::string& text() const { return text_; }
 
  private:
+  bool matches_path(std::string_view path) const {
+    return folds_ids_ ? path_.matches(http::fold_ids(path)) : path_.matches(path);
+  }
   bool matches_query(const Subject& subject) const;
 
   Glob path_;
@@ -44,6 +47,7 @@ class UrlPattern {
   Glob port_;
   Glob query_;
   std::string text_;
+  bool folds_ids_ = false;
 };
 
 }  // namespace mishap::faults

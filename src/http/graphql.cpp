@@ -55,6 +55,18 @@ std::string_view operation_in_document(std::string_view document) {
   return {};
 }
 
+bool only_queries(std::string_view document) {
+  int depth = 0;
+  bool selects = false;
+  for (auto token = next_token(document); !token.empty(); token = next_token(document)) {
+    if (depth == 0 && token == "mutation") return false;
+    selects = selects || token == "{";
+    if (token == "{" || token == "(") ++depth;
+    if (token == "}" || token == ")") --depth;
+  }
+  return selects;
+}
+
 std::vector<std::string> operations_in_json(JsonView body) {
   std::vector<std::string> names;
   for (const JsonView request : body.is_array() ? body.items() : PooledVector<JsonView>{body}) {

@@ -77,6 +77,23 @@ Result<Location> locate(std::string_view url) {
   return Location{.origin = *origin, .target = (parts.target.starts_with('/') ? "" : "/") + std::string(parts.target)};
 }
 
+std::string fold_ids(std::string_view path) {
+  constexpr size_t kLongWord = 8;
+  std::string folded;
+  for (const bool ends_in_slash = path.ends_with('/'); !path.empty();) {
+    const std::string_view segment = take_until(path, '/');
+    // An extension or a verb is kept: 17.json, 17:cancel.
+    const std::string_view stem = segment.substr(0, segment.find_first_of(".:"));
+    const auto digits = static_cast<size_t>(std::ranges::count_if(stem, is_digit));
+    const bool is_id =
+        digits > 0 && (digits == stem.size() || digits >= 3 || (stem.size() >= kLongWord && digits >= 2));
+    folded.append(is_id ? kAnyId : stem)
+        .append(segment.substr(stem.size()))
+        .append(path.empty() && !ends_in_slash ? "" : "/");
+  }
+  return folded;
+}
+
 std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const char c : text) {

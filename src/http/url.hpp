@@ -66,6 +66,10 @@ struct Location {
 /// Fails unless it is a whole http:// or https:// URL that could be sent as it is.
 Result<Location> locate(std::string_view url);
 
+constexpr std::string_view kAnyId = "{id}";
+/// The path with that in place of each segment that looks like an id: a number, a UUID, or a long word with digits.
+std::string fold_ids(std::string_view path);
+
 /// Leaves only letters, digits and `-._~` as they are.
 std::string percent_encode(std::string_view text);
 /// Leaves a malformed escape as it is.

@@ -22,15 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> file_names(const std::vector<std::string>& paths) {
-  std::vector<std::string> names;
-  for (const std::string& path : paths) {
-    std::string name = fs::path(path).filename();
-    if (!name.empty() && !contains(names, name)) names.push_back(std::move(name));
-  }
-  return names;
-}
-
 #ifdef __linux__
 
 /// Asks the kernel for the inode of the socket that goes from `client` to `server`, or else listens at `client`. 0 if
@@ -94,18 +85,18 @@ std::vector<std::string> paths_of(int pid) {
           std::string(trim(read_file(folder / "comm").value_or("")))};
 }
 
-std::vector<std::string> find_names(const Address& client, const Address& server) {
+int find_owner(const Address& client, const Address& server) {
   const uint32_t inode = socket_inode(client, server);
-  if (inode == 0) return {};
+  if (inode == 0) return 0;
   const fs::path link = "socket:[" + std::to_string(inode) + "]";
   thread_local int latest = 0;
   if (latest == 0 || !owns(latest, link)) {
     const std::vector<int> pids = numbers_in("/proc");
     const auto owner = std::ranges::find_if(pids, [&](int pid) { return owns(pid, link); });
-    if (owner == pids.end()) return {};
+    if (owner == pids.end()) return 0;
     latest = *owner;
   }
-  return paths_of(latest);
+  return latest;
 }
 
 #elif defined(__APPLE__)
@@ -127,32 +118,45 @@ bool owns(pid_t pid, const Address& client, const Address& server) {
   });
 }
 
-std::vector<std::string> find_names(const Address& client, const Address& server) {
+int find_owner(const Address& client, const Address& server) {
   std::vector<pid_t> pids(static_cast<size_t>(std::max(::proc_listallpids(nullptr, 0), 0)));
   ::proc_listallpids(pids.data(), static_cast<int>(pids.size() * sizeof(pid_t)));
   const auto owner = std::ranges::find_if(pids, [&](pid_t pid) { return owns(pid, client, server); });
-  if (owner == pids.end()) return {};
+  return owner == pids.end() ? 0 : *owner;
+}
+
+std::vector<std::string> paths_of(int pid) {
   std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
-  ::proc_pidpath(*owner, path.data(), path.size());
+  ::proc_pidpath(pid, path.data(), path.size());
   return {path.data()};
 }
 
 #else
 
-std::vector<std::string> find_names(const Address&, const Address&) { return {}; }
+int find_owner(const Address&, const Address&) { return 0; }
+std::vector<std::string> paths_of(int) { return {}; }
 
 #endif
 
 }  // namespace
 
-std::vector<std::string> peer_process_names(int socket) {
+int peer_process(int socket) {
   const auto client = Address::peer_of(socket);
   const auto server = Address::local_of(socket);
-  return client && server ? file_names(find_names(*client, *server)) : std::vector<std::string>();
+  return client && server ? find_owner(*client, *server) : 0;
+}
+
+std::vector<std::string> process_names(int pid) {
+  std::vector<std::string> names;
+  if (pid == 0) return names;
+  for (const std::string& path : paths_of(pid)) {
+    std::string name = fs::path(path).filename();
+    if (!name.empty() && !contains(names, name)) names.push_back(std::move(name));
+  }
+  return names;
 }
 
 #ifdef __linux__
-std::vector<std::string> process_names(int pid) { return file_names(paths_of(pid)); }
 
 bool is_closed_port(const Address& address) {
   // A kernel without sock_diag finds no socket at all, so it is first asked for one that is there.

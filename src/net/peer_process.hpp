@@ -7,13 +7,13 @@
 
 namespace mishap::net {
 
-/// The names of the process at the other end of a connection from this machine: what it was started as, its
-/// executable, and what it calls itself. Empty if it cannot be found, or belongs to another user.
-std::vector<std::string> peer_process_names(int socket);
+/// The process at the other end of a connection from this machine. 0 if it cannot be found, or belongs to another user.
+int peer_process(int socket);
+
+/// What it was started as, its executable, and what it calls itself. Empty for 0.
+std::vector<std::string> process_names(int pid);
 
 #ifdef __linux__
-/// The same for a process that is known.
-std::vector<std::string> process_names(int pid);
 /// Whether a TCP connection to that address of this machine would be refused. False if that cannot be told.
 bool is_closed_port(const Address& address);
 #endif

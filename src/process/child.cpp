@@ -18,6 +18,12 @@ std::atomic<pid_t> running_child = 0;
 /// Until this is set, the command cannot have had the terminal's signals for itself.
 std::atomic<bool> shares_signals = false;
 
+void end_group(int, siginfo_t*, void*) {
+  const int saved = errno;
+  if (running_child != 0) ::kill(-running_child, SIGKILL);
+  errno = saved;
+}
+
 void relay(int signal, siginfo_t* info, void*) {
   // The terminal signals the whole process group, so the command has had Ctrl-C already.
   const bool from_keyboard = (signal == SIGINT || signal == SIGQUIT) && info->si_pid == 0 && info->si_code != SI_USER;
@@ -53,13 +59,13 @@ void raise_descriptor_limit() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-Child::Child() {
+Child::Child(Company company) : company_(company) {
   // Threads made later inherit the mask, which leaves these signals to this one.
   sigset_t held;
   sigemptyset(&held);
   for (const int signal : kRelayed) sigaddset(&held, signal);
   ::pthread_sigmask(SIG_BLOCK, &held, &original_mask_);
-  for (const int signal : kRelayed) handle_unless_ignored(signal, relay);
+  for (const int signal : kRelayed) handle_unless_ignored(signal, company == Company::Isolated ? end_group : relay);
   handle_unless_ignored(SIGPIPE, [](int, siginfo_t*, void*) {});
   std::ignore = std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, there is no exit status to wait for.
 }
@@ -72,7 +78,8 @@ Result<Exit> Child::run(std::span<const std::string> command, const Environment&
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setsigmask(&attributes, &original_mask_);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK | (company_ == Company::Isolated ? POSIX_SPAWN_SETPGROUP : 0));
   pid_t pid = 0;
   const int error = ::posix_spawnp(&pid, arguments[0].c_str(), nullptr, &attributes, pointers_to(arguments).data(),
                                    pointers_to(variables).data());
@@ -91,6 +98,7 @@ Result<Exit> Child::run(std::span<const std::string> command, const Environment&
   while ((::waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) == 0 || errno == EINTR) && info.si_pid != pid) {
     if (info.si_pid != 0) ::waitpid(std::exchange(info.si_pid, 0), nullptr, 0);  // An orphan that was adopted.
   }
+  if (company_ == Company::Isolated) ::kill(-pid, SIGKILL);
   running_child = 0;
   ::waitpid(pid, nullptr, 0);
   return info.si_code == CLD_EXITED ? Exit{.status = info.si_status} : Exit{.status = -1, .signal = info.si_status};

@@ -27,13 +27,16 @@ void raise_descriptor_limit();
 /// comes while the command runs, or before, is passed to the command.
 class Child : Pinned {
  public:
-  Child();
+  /// An isolated command has a process group of its own, all of which ends when it does, or when mishap gets a signal.
+  enum class Company : bool { Shared, Isolated };
+  explicit Child(Company company = Company::Shared);
 
   /// Fails with the reason if the command cannot be started.
   Result<Exit> run(std::span<const std::string> command, const Environment& environment);
 
  private:
   sigset_t original_mask_{};
+  Company company_;
 };
 
 }  // namespace mishap::process

@@ -5,7 +5,7 @@
 
 namespace mishap::proxy {
 
-/// The process behind an accepted socket.
+/// An accepted socket, and the process behind it.
 class ClientProcess final : public faults::Peer {
  public:
   explicit ClientProcess(int socket) : socket_(socket) {}
@@ -14,13 +14,41 @@ class ClientProcess final : public faults::Peer {
   int socket() const { return socket_; }
 
   faults::AppNames app_names() override {
-    if (!names_) names_ = std::make_shared<const std::vector<std::string>>(net::peer_process_names(socket_));
+    if (!names_) names_ = std::make_shared<const std::vector<std::string>>(net::process_names(pid()));
     return names_;
   }
 
+  /// The same for two connections only if they come from one process, or from one other machine.
+  uint64_t identity() {
+    if (pid() != 0) return static_cast<uint64_t>(pid());
+    const auto peer = net::Address::peer_of(socket_);
+    return peer && !peer->is_loopback() ? std::hash<std::string_view>{}(peer->bytes())
+                                        : static_cast<uint64_t>(accepted_.time_since_epoch().count());
+  }
+
+  /// When it was accepted; but only the first time that this is asked.
+  std::optional<Clock::time_point> take_opening() {
+    return std::exchange(used_, true) ? std::nullopt : std::optional(accepted_);
+  }
+
+  /// Expires when the connection has gone.
+  std::weak_ptr<const void> life() {
+    if (!life_) life_ = std::make_shared<bool>();
+    return life_;
+  }
+
  private:
+  int pid() {
+    if (!pid_) pid_ = net::peer_process(socket_);
+    return *pid_;
+  }
+
   int socket_;
+  std::optional<int> pid_;
   faults::AppNames names_;
+  Clock::time_point accepted_ = Clock::now();
+  std::shared_ptr<const void> life_;
+  bool used_ = false;
 };
 
 }  // namespace mishap::proxy

@@ -192,6 +192,7 @@ Task<> ClientSession::relay(const http::Origin& origin, std::unique_ptr<net::Con
     if (!*outcome) {
       context_.shared.journal.note_problem(outcome->error());
       faulted_->let_through("the origin failed");
+      if (context_.shared.routes.is_off_limits(origin)) context_.shared.journal.count_miss();
       co_return co_await (announced ? client_.reset() : http1::refuse(client_, 502, outcome->error()));
     }
     dialled = std::move(**outcome);

@@ -15,6 +15,10 @@ using Held = stream::HeldBody::Held;
 /// How long a request body of unknown length is held. It may be a stream that waits for the response.
 constexpr Duration kBodyPatience = 10s;
 constexpr Duration kGrpcBodyPatience = 250ms;
+/// The same for one that nothing depends on but its record.
+constexpr Duration kRecordPatience = 50ms;
+
+enum class Need : uint8_t { Conditions, Answer, Record };
 
 faults::Alias alias_of(const Passage& passage) { return {.origin = passage.alias.get(), .path = passage.alias_path}; }
 
@@ -27,13 +31,15 @@ class Decider : Pinned {
         subject_(arrival.request, arrival.passage.site->origin(), arrival.peer, alias_of(arrival.passage)) {}
 
   faults::Subject& subject() { return subject_; }
-  /// Once only. With `for_conditions`, a body that cannot be read is worth telling the user.
-  Task<> read_body(bool for_conditions);
+  /// Once only. For conditions, a body that cannot be read is worth telling the user.
+  Task<> read_body(Need need);
   bool body_unread() const { return !subject_.body() && !body_tried_; }
-  /// Whether a body that is not going to any origin should be read all the same, to be captured.
-  bool wants_body_captured() const {
-    return in_.record != nullptr && in_.request.body_size.value_or(UINT64_MAX) <= traffic::Record::kRequestCap &&
-           !in_.request.expects_continue();
+  /// Whether a body that is not going to any origin should be read all the same, for its record.
+  bool wants_body_recorded() const {
+    return in_.request.body_size.value_or(0) <= traffic::Record::kRequestCap && !in_.request.expects_continue();
+  }
+  bool may_be_replayed() const {
+    return in_.context.shared.replay && in_.context.shared.replay->has_origin(subject_.origin());
   }
   void adopt(const faults::Plan& plan);
   void compose_for(const Hit& hit);
@@ -41,6 +47,7 @@ class Decider : Pinned {
 
  private:
   void apply_later_rules();
+  void replay();
   void let_through(std::string_view why) {
     out_.firing->let_through(why);
     out_.fault = nullptr;
@@ -53,20 +60,22 @@ class Decider : Pinned {
   bool body_tried_ = false;
 };
 
-Task<> Decider::read_body(bool for_conditions) {
+Task<> Decider::read_body(Need need) {
   body_tried_ = true;
-  const Duration patience = in_.request.is_grpc() ? kGrpcBodyPatience : kBodyPatience;
+  const Duration patience = need == Need::Record    ? kRecordPatience
+                            : in_.request.is_grpc() ? kGrpcBodyPatience
+                                                    : kBodyPatience;
   stream::HeldBody& body = in_.forwarder.request_body();
   Held held = Held::TooLarge;
   if (in_.request.body_size.value_or(0) <= faults::kMaxBodyForConditions) {
     in_.forwarder.invite_body();
     body.expect(in_.request.body_size.value_or(0));
-    held = co_await body.hold(faults::kMaxBodyForConditions,
+    held = co_await body.hold(need == Need::Record ? traffic::Record::kRequestCap : faults::kMaxBodyForConditions,
                               in_.request.body_size ? std::nullopt : std::optional(patience));
   }
   const Result<void> read = held == Held::Whole ? subject_.set_body(body.held())
                                                 : fail(stream::explain(held, faults::kMaxBodyForConditions, patience));
-  if (!read && for_conditions) {
+  if (!read && need == Need::Conditions) {
     journal_.note_problem(fmt::format("the body of {} matched no body condition: {}",
                                       traffic::RequestLine(in_.passage.number, subject_).describe(), read.error()));
   }
@@ -108,9 +117,29 @@ void Decider::compose_for(const Hit& hit) {
 void Decider::choose_upstream(const faults::Plan& plan) {
   Shared& shared = in_.context.shared;
   const llm::Provider* provider = in_.passage.site->is_off_limits() ? provider_for(plan, subject_) : nullptr;
+  if (shared.replay) replay();
   if (out_.rules.exist()) apply_later_rules();
   if (!out_.local && provider != nullptr && in_.passage.site->is_off_limits()) {
     out_.local.emplace(in_.passage.site->origin(), stand_in_for(*provider, shared, out_.fault));
+  }
+}
+
+void Decider::replay() {
+  Shared& shared = in_.context.shared;
+  const http::Origin& origin = in_.passage.site->origin();
+  if (traffic::Recording::Replies* replies = shared.replay->find(subject_)) {
+    // An entry is used up only if the request gets as far as the origin.
+    out_.local.emplace(origin, [replies, &shared](const http::Request&, std::string_view) {
+      shared.journal.count_replayed();
+      return replies->next();
+    });
+  } else if (in_.passage.site->is_off_limits() || (shared.routes.is_offline() && may_be_replayed())) {
+    out_.local.emplace(origin,
+                       [&shared, miss = shared.replay->explain_miss(subject_)](const http::Request&, std::string_view) {
+                         shared.journal.count_miss();
+                         shared.journal.note_problem(miss);
+                         return http::WholeResponse::explanation(502, miss);
+                       });
   }
 }
 
@@ -146,7 +175,7 @@ Task<> decide(Arrival arrival, Decision& decision) {
   Decider decider(arrival, decision);
   faults::Subject& subject = decider.subject();
   if (decision.rules.exist()) {
-    if (decider.body_unread() && decision.rules.need_body(subject)) co_await decider.read_body(/*for_conditions=*/true);
+    if (decider.body_unread() && decision.rules.need_body(subject)) co_await decider.read_body(Need::Conditions);
     decision.rules.match_as_sent(subject);
   }
   faults::Plan plan;
@@ -154,7 +183,9 @@ Task<> decide(Arrival arrival, Decision& decision) {
   if (const auto candidates = decision.snapshot->lineup.candidates(subject); !blocked && !candidates.empty()) {
     if (decider.body_unread() && std::ranges::any_of(candidates, &faults::LiveExperiment::needs_body)) {
       co_await decider.read_body(
-          std::ranges::any_of(candidates, [](const auto* live) { return live->definition().match.needs_body(); }));
+          std::ranges::any_of(candidates, [](const auto* live) { return live->definition().match.needs_body(); })
+              ? Need::Conditions
+              : Need::Answer);
     }
     plan = faults::decide(candidates, subject, Clock::now());
   }
@@ -162,8 +193,9 @@ Task<> decide(Arrival arrival, Decision& decision) {
   // Only now, so that a request that is not broken costs nothing for its size. One that cannot be read is still broken.
   const bool composed = decision.fault != nullptr && is_composed(decision.fault->action, subject);
   const bool stays_here = blocked || (decision.fault != nullptr && decision.fault->replaces_answer());
-  if (decider.body_unread() && (composed || (stays_here && decider.wants_body_captured())))
-    co_await decider.read_body(/*for_conditions=*/false);
+  const bool needed = composed || decider.may_be_replayed();
+  if (decider.body_unread() && (needed || (stays_here && decider.wants_body_recorded())))
+    co_await decider.read_body(needed ? Need::Answer : Need::Record);
   if (composed) decider.compose_for(*plan.actor);
   if (!blocked) decider.choose_upstream(plan);
 }

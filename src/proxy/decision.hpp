@@ -33,7 +33,6 @@ struct Arrival {
   Passage& passage;
   faults::Peer& peer;
   Forwarder& forwarder;
-  /// Null unless traffic is captured.
   traffic::Record* record;
 };
 

@@ -25,14 +25,14 @@ struct Stages {
 
 class Exchange : Pinned {
  public:
-  Exchange(Context& context, stream::ClientStream& client, Passage& passage, faults::Peer& peer,
-           traffic::Record* record)
+  Exchange(Context& context, stream::ClientStream& client, Passage& passage, faults::Peer& peer, Recorder* recorder)
       : context_(context),
         client_(client),
         passage_(passage),
         peer_(peer),
-        record_(record),
-        decision_(context, record),
+        recorder_(recorder),
+        record_(recorder != nullptr ? &recorder->record() : nullptr),
+        decision_(context, record_),
         origin_(client, passage.client, Shared::budget) {}
 
   Task<> handle();
@@ -51,6 +51,8 @@ class Exchange : Pinned {
   stream::ClientStream& client_;
   Passage& passage_;
   faults::Peer& peer_;
+  /// Both are null for a request that is unseen.
+  Recorder* recorder_;
   traffic::Record* record_;
   Decision decision_;
   Forwarder origin_;
@@ -68,6 +70,7 @@ Task<> Exchange::handle() {
                      .record = record_},
                     decision_);
   }
+  if (decision_.delay || decision_.fault != nullptr) recorder_->identify_client();
   if (decision_.delay) co_await async::sleep(*decision_.delay);
   if (const rules::Block* entry = decision_.rules.block()) {
     co_await block(*entry);
@@ -102,6 +105,7 @@ Task<> Exchange::answer_for_origin() {
     co_await async::within(kLostBodyPatience, stream::discard(origin_.response_body()));
     co_await async::within(kLostBodyPatience, origin_.finish_upload());
     origin_.abandon();
+    record_->attempt.origin_status = head->status;
     firing.begin_with(fmt::format("The origin answered {}", head->status));
   }
   co_await answer(decision_.fault->action, {.client = client_, .firing = firing, .composed = decision_.composed});
@@ -111,6 +115,7 @@ Task<> Exchange::forward() {
   auto head = co_await fetch_head(/*with_hints=*/true);
   if (!head) co_return co_await pass_on(head.error());
   answering_ = true;
+  if (record_ != nullptr) record_->attempt.origin_status = head->status;
   std::unique_ptr<Stages> stages;
   stream::Source* body = &origin_.response_body();
   if (decision_.rules.exist() || !decision_.stale.wanting.empty()) {
@@ -147,9 +152,10 @@ Task<stream::Source*> Exchange::set_up(Stages& stages, http::Response& head) {
 Task<> Exchange::pass_on(const Unanswered& unanswered) {
   if (decision_.firing) decision_.firing->let_through("the origin failed");
   if (!unanswered.problem.empty()) context_.shared.journal.note_problem(unanswered.problem);
+  if (unanswered.unreachable && passage_.site->is_off_limits()) context_.shared.journal.count_miss();
   if (record_ != nullptr) {
     record_->failure = unanswered.problem;
-    // So that it can be repeated once the origin is back.
+    // So that it can be repeated once the origin is back, and known again if it is.
     if (unanswered.unreachable && !client_.request().expects_continue())
       co_await origin_.request_body().hold(traffic::Record::kRequestCap, kLostBodyPatience);
   }
@@ -179,13 +185,8 @@ Task<> Exchange::watch_client() {
 Task<> run_exchange(Context& context, stream::ClientStream& client, Passage passage, faults::Peer& peer) {
   std::optional<Recorder> recorder;
   if (!passage.unseen && passage.number == 0) passage.number = context.shared.journal.count_request();
-  if (!passage.unseen && context.shared.capture) {
-    traffic::Record& record = recorder.emplace(client, *context.shared.capture, context.in_flight).record();
-    record.number = passage.number;
-    record.origin = passage.site->origin();
-    record.app = peer.app_names();
-  }
-  Exchange exchange(context, recorder ? *recorder : client, passage, peer, recorder ? &recorder->record() : nullptr);
+  if (!passage.unseen) recorder.emplace(context, client, passage, peer);
+  Exchange exchange(context, recorder ? *recorder : client, passage, peer, recorder ? &*recorder : nullptr);
   co_await async::until(exchange.handle(), exchange.watch_client());
 }
 

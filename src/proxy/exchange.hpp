@@ -1,5 +1,6 @@
 #pragma once
 
+#include "proxy/client_process.hpp"
 #include "proxy/context.hpp"
 #include "stream/stream.hpp"
 
@@ -14,6 +15,8 @@ struct Passage {
   std::shared_ptr<const http::Origin> alias;
   std::string alias_path;
   ClientTraits client;
+  /// Null for a request that mishap sends by itself.
+  ClientProcess* process = nullptr;
   /// The client knows that it talks to a proxy, and can be told of an unreachable origin with a 502.
   bool to_proxy = false;
   /// It is for mishap's own API, and is neither counted, matched nor recorded.

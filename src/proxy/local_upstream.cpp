@@ -6,6 +6,31 @@
 namespace mishap::proxy {
 namespace {
 
+/// A body in memory. A stream of events comes one event at a time, each in a write of its own.
+class LocalBody final : public stream::Source {
+ public:
+  explicit LocalBody(const http::WholeResponse& response) : whole_(response), rest_(response.body) {
+    const std::string type = response.head.body_size ? "" : response.head.media_type();
+    if (type == "text/event-stream") separator_ = rest_.contains("\r\n\r\n") ? "\r\n\r\n" : "\n\n";
+    if (type.ends_with("ndjson") || type.ends_with("jsonl")) separator_ = "\n";
+  }
+
+  Task<stream::Piece> read() override { return separator_.empty() ? whole_.read() : next_event(); }
+  const stream::Tail& tail() const override { return whole_.tail(); }
+
+ private:
+  Task<stream::Piece> next_event() {
+    co_await async::sleep(0s);
+    const std::string_view event = rest_.substr(0, std::min(rest_.find(separator_), rest_.size()) + separator_.size());
+    rest_.remove_prefix(event.size());
+    co_return stream::Piece{.data = event, .last = rest_.empty()};
+  }
+
+  stream::MemorySource whole_;
+  std::string_view rest_;
+  std::string_view separator_;
+};
+
 class LocalStream final : public stream::OriginStream, stream::Sink {
  public:
   LocalStream(const LocalUpstream::Answer& answer, const http::Request& request)
@@ -43,7 +68,7 @@ class LocalStream final : public stream::OriginStream, stream::Sink {
   const http::Request& request_;
   std::string received_;
   http::WholeResponse response_;
-  std::optional<stream::MemorySource> body_;
+  std::optional<LocalBody> body_;
   async::Signal changed_;
   bool owes_continue_;
   bool complete_ = false;

@@ -13,13 +13,13 @@ class LocalUpstream final : public Upstream {
   static constexpr size_t kLargestRequest = 64 * kMiB;
   using Answer = std::function<http::WholeResponse(const http::Request& request, std::string_view body)>;
 
-  LocalUpstream(const http::Origin& origin, Answer answer) : origin_(origin), answer_(std::move(answer)) {}
+  LocalUpstream(http::Origin origin, Answer answer) : origin_(std::move(origin)), answer_(std::move(answer)) {}
 
   const http::Origin& origin() const override { return origin_; }
   Task<Opened> send(const http::Request& request, ClientTraits client) override;
 
  private:
-  const http::Origin& origin_;
+  http::Origin origin_;
   Answer answer_;
 };
 

@@ -3,19 +3,21 @@
 #include <memory>
 
 #include "async/job.hpp"
-#include "stream/stream.hpp"
-#include "traffic/capture.hpp"
+#include "proxy/exchange.hpp"
 
 namespace mishap::proxy {
 
-/// Stands between an exchange and its client, and records what passes. While it lives it is in its worker's list of
-/// exchanges in flight; when it goes, its record goes to the capture.
+/// Stands between an exchange and its client, and records what passes. When it goes, its record goes to the referee. If
+/// traffic is captured it goes there too, and until then it is in its worker's list of exchanges in flight.
 class Recorder final : public stream::ClientStream, public async::Link {
  public:
-  Recorder(stream::ClientStream& client, traffic::Capture& capture, async::Link& in_flight);
+  /// The passage must outlive it.
+  Recorder(Context& context, stream::ClientStream& client, const Passage& passage, faults::Peer& peer);
   ~Recorder() override;
 
-  traffic::Record& record() { return *record_; }
+  traffic::Record& record() { return record_; }
+  /// Finds out who the client is, which has to be done before it can have gone.
+  void identify_client();
   std::shared_ptr<const traffic::Record> copy_so_far() const;
 
   http::Request& request() override { return client_.request(); }
@@ -29,18 +31,19 @@ class Recorder final : public stream::ClientStream, public async::Link {
  private:
   class Upload final : public stream::Source {
    public:
-    Upload(stream::Source& source, traffic::Record& record) : source_(source), record_(record) {}
+    Upload(stream::Source& source, traffic::Record& record, size_t cap) : source_(source), record_(record), cap_(cap) {}
     Task<stream::Piece> read() override;
     const stream::Tail& tail() const override { return source_.tail(); }
 
    private:
     stream::Source& source_;
     traffic::Record& record_;
+    size_t cap_;
   };
 
   class Download final : public stream::Sink {
    public:
-    Download(stream::Sink& sink, traffic::Record& record) : sink_(sink), record_(record) {}
+    Download(stream::Sink& sink, traffic::Record& record, size_t cap) : sink_(sink), record_(record), cap_(cap) {}
     void write(std::string_view data, uint64_t chunk_left) override;
     Task<bool> drained() override { return sink_.drained(); }
     void finish(const stream::Tail& tail) override;
@@ -48,12 +51,14 @@ class Recorder final : public stream::ClientStream, public async::Link {
    private:
     stream::Sink& sink_;
     traffic::Record& record_;
+    size_t cap_;
   };
 
   stream::ClientStream& client_;
-  traffic::Capture& capture_;
-  Clock::time_point start_ = Clock::now();
-  std::shared_ptr<traffic::Record> record_ = std::allocate_shared<traffic::Record>(PoolAllocator<traffic::Record>());
+  Shared& shared_;
+  const Passage& passage_;
+  uint64_t key_;
+  traffic::Record record_;
   Upload upload_;
   Download download_;
 };

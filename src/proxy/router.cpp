@@ -75,6 +75,7 @@ Task<> Router::handle(stream::ClientStream& client) {
   }
   if (detoured_) name_after(request.headers.get("host"));
   Passage passage = passage_;
+  passage.process = &process_;
   passage.client.tls = client_.tls() != nullptr;
   passage_.client.fresh = false;
   if (forward_ != nullptr) readdress(request, passage);

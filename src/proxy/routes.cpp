@@ -70,7 +70,7 @@ Result<ConnectTo> ConnectTo::parse(std::string_view text) {
 }
 
 Routes::Routes(std::vector<ConnectTo> connect_to, const Environment& environment,
-               const std::vector<uint16_t>& own_ports, bool offline)
+               const std::vector<uint16_t>& own_ports, Offline offline)
     : connect_to_(std::move(connect_to)),
       for_http_(read_parent(environment, "HTTP_PROXY", own_ports)),
       for_https_(read_parent(environment, "HTTPS_PROXY", own_ports)),
@@ -94,7 +94,8 @@ http::Origin Routes::target_of(const http::Origin& origin) const {
 }
 
 bool Routes::is_off_limits(const http::Origin& origin) const {
-  return offline_ && !net::is_loopback_host(target_of(origin).host);
+  if (offline_ == Offline::EvenIfRedirected && !net::is_loopback_host(origin.host)) return true;
+  return is_offline() && !net::is_loopback_host(target_of(origin).host);
 }
 
 Result<Route> Routes::directly_to(const http::Origin& origin) const {

@@ -34,12 +34,21 @@ struct Route {
   std::optional<ParentProxy> parent;
 };
 
+enum class Offline : uint8_t {
+  No,
+  /// Only loopback is dialled.
+  Yes,
+  /// And only for a client that asks for loopback: --connect-to does not open a way.
+  EvenIfRedirected,
+};
+
 class Routes {
  public:
   Routes() = default;
   /// Follows the proxy settings in `environment`, unless they name one of `own_ports` on this machine.
   Routes(std::vector<ConnectTo> connect_to, const Environment& environment, const std::vector<uint16_t>& own_ports,
-         bool offline = false);
+         Offline offline = Offline::No);
+  bool is_offline() const { return offline_ != Offline::No; }
 
   /// Offline, everything is but loopback.
   bool is_off_limits(const http::Origin& origin) const;
@@ -63,7 +72,7 @@ class Routes {
   std::optional<Result<ParentProxy>> for_http_;
   std::optional<Result<ParentProxy>> for_https_;
   std::string no_proxy_;
-  bool offline_ = false;
+  Offline offline_ = Offline::No;
 };
 
 }  // namespace mishap::proxy

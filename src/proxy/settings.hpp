@@ -15,6 +15,7 @@
 #include "proxy/routes.hpp"
 #include "traffic/capture.hpp"
 #include "traffic/journal.hpp"
+#include "traffic/recording.hpp"
 
 namespace mishap::proxy {
 
@@ -88,6 +89,9 @@ struct Shared {
   static inline Budget budget{256 * kMiB};
   traffic::Journal journal;
   std::optional<traffic::Capture> capture;
+  /// Never null once there are clients.
+  traffic::Referee* referee = nullptr;
+  std::shared_ptr<traffic::Recording> replay;
 };
 
 }  // namespace mishap::proxy

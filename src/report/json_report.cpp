@@ -4,8 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/summary.hpp"
 #include "traffic/record_json.hpp"
 #include "traffic/redact.hpp"
+#include "verdict/judgement_json.hpp"
 
 namespace mishap::report {
 namespace {
@@ -54,7 +56,7 @@ Json tunnels_by_host(const traffic::Observations& observed) {
 
 }  // namespace
 
-std::string json_report(const verdict::RunResult& result) {
+Json json_report(const verdict::RunResult& result) {
   std::vector<std::string_view> names;
   names.reserve(result.scenarios.size());
   for (const auto& scenario : result.scenarios) names.emplace_back(scenario->definition().name);
@@ -69,25 +71,31 @@ std::string json_report(const verdict::RunResult& result) {
   for (const auto& [message, count] : result.observed.problems)
     problems.push_back({{"message", message}, {"count", count}});
 
-  const Json report{{"format", kFormat},
-                    {"scenario", fmt::format("{}", fmt::join(names, ", "))},
-                    {"target", result.command},
-                    {"duration_ns", result.outcome.duration.count()},
-                    {"target_exit", result.outcome.status},
-                    {"exit_code", static_cast<int>(result.exit_code())},
-                    {"seed", result.seed},
-                    {"requests", result.observed.requests},
-                    {"stand_in_replies", result.observed.stand_in_replies},
-                    {"tunnels", tunnels_by_host(result.observed)},
-                    {"experiments", experiments},
-                    {"findings", Json::array()},
-                    {"problems", problems},
-                    {"mode", result.mode},
-                    {"notes", result.notes},
-                    {"events_dropped", result.observed.fired_dropped},
-                    {"events", events_of(result.observed.fired)},
-                    {"let_through", events_of(result.observed.let_through)}};
-  return dump_json(report, 2) + "\n";
+  Json calls = Json::array();
+  for (const verdict::Timeline& call : result.judgement.calls) calls.push_back(verdict::to_json(call));
+  return {{"format", kFormat},
+          {"scenario", fmt::format("{}", fmt::join(names, ", "))},
+          {"target", result.command},
+          {"duration_ns", result.outcome.duration.count()},
+          {"target_exit", result.outcome.status},
+          {"exit_code", static_cast<int>(result.exit_code())},
+          {"verdict", explain_verdict(result)},
+          {"strict", result.strict},
+          {"seed", result.seed},
+          {"requests", result.observed.requests},
+          {"stand_in_replies", result.observed.stand_in_replies},
+          {"replayed", result.observed.replayed},
+          {"tunnels", tunnels_by_host(result.observed)},
+          {"experiments", experiments},
+          {"findings", verdict::to_json(result.judgement.findings)},
+          {"broken_expectations", verdict::to_json(result.judgement.broken_expectations)},
+          {"calls", std::move(calls)},
+          {"problems", problems},
+          {"mode", result.mode},
+          {"notes", result.notes},
+          {"events_dropped", result.observed.fired_dropped},
+          {"events", events_of(result.observed.fired)},
+          {"let_through", events_of(result.observed.let_through)}};
 }
 
 }  // namespace mishap::report

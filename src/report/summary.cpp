@@ -1,11 +1,14 @@
 #include "report/summary.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <set>
 #include <unordered_map>
 
+#include "report/findings_text.hpp"
 #include "traffic/redact.hpp"
+#include "verdict/judgement_json.hpp"
 
 namespace mishap::report {
 namespace {
@@ -33,14 +36,17 @@ class Summary {
     text_ = "\n";
     line("{}", style_.bold("=== mishap summary ==="));
     if (!result_.outcome.start_error) list_experiments();
+    for (const auto* findings : {&result_.judgement.broken_expectations, &result_.judgement.findings}) {
+      if (!findings->empty()) text_ += findings_text(verdict::to_json(*findings), style_);
+    }
     list_problems();
     row("command", fmt::format("{} ({})", shown(shell_join(result_.command)), outcome()));
     if (result_.mode != "proxy") row("mode", result_.mode);
     row("traffic", traffic());
     row("seed", std::to_string(result_.seed));
     row("repeat", repeat);
-    row("verdict", verdict());
-    if (result_.exit_code() == ExitCode::NoFaultFired) advise();
+    row("verdict", verdict_line(result_.exit_code(), explain_verdict(result_), style_));
+    if (result_.exit_code() == ExitCode::NoFaultFired && result_.fired() == 0) advise();
     return std::move(text_);
   }
 
@@ -126,28 +132,8 @@ class Summary {
     std::string text = counted(result_.observed.requests, "request");
     if (result_.observed.stand_in_replies > 0)
       text += fmt::format(" ({} answered by the offline stand-in)", result_.observed.stand_in_replies);
+    if (result_.observed.replayed > 0) text += fmt::format(" ({} replayed)", result_.observed.replayed);
     return text + (tunnels > 0 ? ", " + counted(tunnels, "undecrypted tunnel") : "");
-  }
-
-  std::string verdict() const {
-    const std::string code = fmt::format("(exit {})", static_cast<int>(result_.exit_code()));
-    const std::string faults = counted(result_.fired(), "fault");
-    switch (result_.exit_code()) {
-      case ExitCode::Passed:
-        return fmt::format("{} {}: the command passed {}", style_.green("PASS"), code,
-                           result_.scenarios.empty() ? "and no experiment was loaded" : "under " + faults);
-      case ExitCode::CommandFailed:
-        return fmt::format("{} {}: the command failed {}", style_.red("FAIL"), code,
-                           result_.fired() == 0 ? "though no fault fired" : "under " + faults);
-      case ExitCode::NoFaultFired:
-        return fmt::format("{} {}: the command passed, but no fault fired", style_.yellow("UNTESTED"), code);
-      default:
-        return fmt::format(
-            "{} {}: {}", style_.red("ERROR"), code,
-            result_.outcome.start_error
-                ? fmt::format("cannot start {}: {}", shown(result_.command.front()), *result_.outcome.start_error)
-                : "mishap could not finish its job");
-    }
   }
 
   void advise() {
@@ -210,6 +196,41 @@ class Summary {
 };
 
 }  // namespace
+
+std::string explain_verdict(const RunResult& result) {
+  const std::string under = result.fired() == 0 ? "though no fault fired" : "under " + counted(result.fired(), "fault");
+  const verdict::Judgement& judged = result.judgement;
+  const std::string findings = counted(judged.findings.size(), "finding");
+  if (result.outcome.start_error)
+    return fmt::format("cannot start {}: {}", shown(result.command.front()), *result.outcome.start_error);
+  if (!result.errors.empty()) return "mishap could not finish its job";
+  if (result.outcome.status != 0) return "the command failed " + under;
+  if (!judged.broken_expectations.empty())
+    return "the command passed, but broke " + counted(judged.broken_expectations.size(), "expectation");
+  if (result.exit_code() == ExitCode::CommandFailed) return "the command passed, but --strict counts its " + findings;
+  if (result.exit_code() == ExitCode::NoFaultFired)
+    return result.fired() == 0 ? "the command passed, but no fault fired"
+                               : fmt::format("the command passed, but '{}' has an expect and never fired",
+                                             shown(result.untested()->definition().name));
+  return "the command passed " + (result.scenarios.empty() ? "and no experiment was loaded" : under) +
+         (judged.findings.empty() ? "" : ", with " + findings);
+}
+
+std::string_view verdict_word(ExitCode code) {
+  return code == ExitCode::Passed          ? "PASS"
+         : code == ExitCode::CommandFailed ? "FAIL"
+         : code == ExitCode::NoFaultFired  ? "UNTESTED"
+                                           : "ERROR";
+}
+
+std::string verdict_line(ExitCode code, std::string_view reason, const Style& style) {
+  const std::string_view word = verdict_word(code);
+  return fmt::format("{} (exit {}): {}",
+                     code == ExitCode::Passed         ? style.green(word)
+                     : code == ExitCode::NoFaultFired ? style.yellow(word)
+                                                      : style.red(word),
+                     static_cast<int>(code), reason);
+}
 
 std::string summarize(const RunResult& result, std::string_view repeat, const Style& style) {
   return Summary(result, style).write(repeat);

@@ -49,6 +49,7 @@ bool wants_captured(const proxy::Shared& shared, const net::Address& destination
   if (!destination.is_local()) return true;
   const auto is_there = [&](const proxy::Listener& listener) { return listener.address == destination.reachable(); };
   if (is_there(*shared.api) || std::ranges::any_of(shared.listeners, is_there)) return false;
+  if (shared.replay && shared.replay->has_port(destination.port())) return true;
   // A closed port has to refuse, or a client could neither wait for a server nor try its next address.
   return !net::is_closed_port(destination) ||
          std::ranges::any_of(faults::Endpoint({.host = destination.host(), .port = destination.port()}).names,

@@ -9,7 +9,6 @@ namespace mishap::runner {
 /// What stands between a command and the kernel: whatever carries out its syscall faults, and --capture.
 class Interception : Pinned {
  public:
-  enum class Capture : uint8_t { No, WhereItWorks, Yes };
   struct Options {
     Mode mode = Mode::Auto;
     Capture capture = Capture::No;

@@ -73,7 +73,10 @@ void set_up_network(const NetworkFlags& flags, const Environment& inherited, con
   std::vector<uint16_t> own_ports;
   own_ports.reserve(shared.listeners.size());
   for (const proxy::Listener& listener : shared.listeners) own_ports.push_back(listener.address.port());
-  shared.routes = proxy::Routes(std::move(connect_to), inherited, own_ports, flags.offline);
+  shared.routes = proxy::Routes(std::move(connect_to), inherited, own_ports,
+                                flags.sealed    ? proxy::Offline::EvenIfRedirected
+                                : flags.offline ? proxy::Offline::Yes
+                                                : proxy::Offline::No);
 
   if (!flags.toxiproxy_port) return;
   shared.toxiproxy_api = proxy::Listener::open(net::Address::loopback(AF_INET, *flags.toxiproxy_port));

@@ -26,6 +26,8 @@ struct NetworkFlags {
   std::vector<std::string> no_decrypt;
   bool base_url = false;
   bool offline = false;
+  /// Only hosts that are asked for as loopback are dialled, as in explore's later runs.
+  bool sealed = false;
 };
 
 /// Fills in the proxy's listeners, its own first, and its routes and roots. Throws a UsageError or a SetupError.

@@ -33,7 +33,7 @@ Result<std::string> probe_mode(Mode mode, const Environment& inherited) {
 }
 
 Result<std::string> probe_capture(const Environment& inherited) {
-  return probe({.capture = true}, /*with_fault=*/false, inherited);
+  return probe({.capture = Capture::Yes}, /*with_fault=*/false, inherited);
 }
 
 }  // namespace mishap::runner

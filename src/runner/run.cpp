@@ -18,8 +18,9 @@ bool needs_proxy(const RunOptions& options, const config::RulesFile& given) {
   const auto is_on_syscalls = [](const faults::Experiment& experiment) {
     return experiment.match.layer == faults::Layer::Syscall;
   };
-  return given.scenarios.empty() || !given.rules.empty() || options.capture || options.network.offline ||
-         !options.network.connect_to.empty() || std::ranges::any_of(given.scenarios, [&](const auto& entry) {
+  return given.scenarios.empty() || !given.rules.empty() || options.capture != Capture::No || options.record ||
+         options.replay || options.network.offline || !options.network.connect_to.empty() ||
+         std::ranges::any_of(given.scenarios, [&](const auto& entry) {
            return !std::ranges::all_of(entry.scenario.experiments, is_on_syscalls);
          });
 }
@@ -59,25 +60,26 @@ verdict::RunResult run(const RunOptions& options, const Environment& inherited) 
 verdict::RunResult run(const RunOptions& options, config::RulesFile given, const Environment& inherited) {
   proxy::Shared shared(std::make_unique<net::Authority>(), traffic::Journal::Keeps::EventsOfTheRun, options.watcher);
   shared.seed = options.seed;
+  shared.replay = options.replay;
+  shared.decrypt_all = options.record || options.replay;
+  if (options.record) shared.capture.emplace(*options.record);
   set_up_network(options.network, inherited, options.selection.narrowing.provider, shared);
 
-  process::Child child;
+  process::Child child(options.isolated ? process::Child::Company::Isolated : process::Child::Company::Shared);
   const process::TemporaryFolder folder(inherited);
   Environment environment = environment_for_command(shared, folder.path(), needs_proxy(options, given), inherited);
   // AWS's SDKs ask a link-local address for credentials, and do not go through a proxy for it.
   if (options.network.offline) environment.set("AWS_EC2_METADATA_DISABLED", "true");
 
   control::Service service(shared, /*workers=*/1, /*rules_file=*/std::nullopt, std::move(given));
-  using enum Interception::Capture;
+  const bool offline = shared.routes.is_offline();
   Interception interception({.mode = options.mode,
-                             .capture = options.capture           ? Yes
-                                        : options.network.offline ? WhereItWorks
-                                                                  : No,
-                             .offline = options.network.offline,
+                             .capture = std::max(options.capture, offline ? Capture::WhereItWorks : Capture::No),
+                             .offline = offline,
                              .own_folder = folder.path()},
                             service);
   // Or the resolver would try its search domains first, and every name has an answer.
-  if (options.network.offline && interception.captures()) environment.set("RES_OPTIONS", "ndots:0");
+  if (offline && interception.captures()) environment.set("RES_OPTIONS", "ndots:0");
   service.start();
   api::start(service, environment.get("MISHAP_TOKEN"));
 
@@ -87,7 +89,7 @@ verdict::RunResult run(const RunOptions& options, config::RulesFile given, const
                             .captured = interception.captures()};
   result.notes = interception.run([&] { result.outcome = time_command(child, options.command, environment); });
   service.stop();
-  if (!interception.capture_obstacle().empty())
+  if (offline && !interception.captures())
     result.notes.push_back(
         "--offline contained only the traffic that used the proxy, since --capture is unavailable: " +
         interception.capture_obstacle());
@@ -96,6 +98,16 @@ verdict::RunResult run(const RunOptions& options, config::RulesFile given, const
     result.notes.emplace_back("sudo cannot gain privileges under seccomp; run mishap itself as root");
   result.scenarios = service.catalogue().ever_on();
   result.observed = shared.journal.observations();
+  result.judgement = service.judge().judgement();
+  result.strict = options.strict;
+  if (uint64_t count = 0; shared.capture) {
+    result.records = shared.capture->since(count);
+    std::ranges::sort(result.records, {}, &traffic::Record::number);
+    if (count > result.records.size())
+      result.errors.push_back(fmt::format("the first {} went past the recording's limit of {} or {}, and were lost",
+                                          counted(count - result.records.size(), "request"), options.record->records,
+                                          format_size(options.record->bytes)));
+  }
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "config/selection.hpp"
 #include "runner/mode.hpp"
 #include "runner/network_flags.hpp"
+#include "traffic/recording.hpp"
 #include "verdict/run_result.hpp"
 
 namespace mishap::runner {
@@ -15,7 +16,13 @@ struct RunOptions {
   config::Selection selection;
   NetworkFlags network;
   Mode mode = Mode::Auto;
-  bool capture = false;
+  Capture capture = Capture::No;
+  bool strict = false;
+  /// See process::Child.
+  bool isolated = false;
+  /// If given, the result has the records.
+  std::optional<traffic::Capture::Limits> record;
+  std::shared_ptr<traffic::Recording> replay;
   uint64_t seed = 0;
   std::vector<std::string> command;
   traffic::Watcher* watcher = nullptr;

@@ -56,7 +56,7 @@ void serve(const ServeOptions& options, const Environment& inherited,
   proxy::Shared shared(std::move(authority), traffic::Journal::Keeps::LogOfEachScenario);
   shared.seed = options.seed;
   shared.decrypt_all = true;
-  shared.capture.emplace();
+  shared.capture.emplace(traffic::Capture::Limits());
   set_up_network(options.network, inherited, nullptr, shared);
   replace_file(folder.certificate_file(), shared.authority->certificate_pem(), 0644);
 

@@ -8,7 +8,8 @@ void Capture::add(std::shared_ptr<const Record> record) {
   records_.emplace_back(std::move(record), bytes);
   bytes_ += bytes;
   ++added_;
-  for (; records_.size() > kMostRecords || bytes_ > kMostBytes; records_.pop_front()) bytes_ -= records_.front().second;
+  for (; records_.size() > limits_.records || bytes_ > limits_.bytes; records_.pop_front())
+    bytes_ -= records_.front().second;
 }
 
 Records Capture::since(uint64_t& cursor) const {

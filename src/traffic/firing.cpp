@@ -36,6 +36,9 @@ void Firing::begin_with(std::string_view sentence) {
 
 void Firing::tag() {
   if (record_ == nullptr || !event_.fired) return;
+  record_->attempt.experiment = event_.experiment;
+  record_->attempt.fault = event_.fault;
+  if (!record_->captured) return;
   record_->scenario = scenario_name();
   record_->fault = event_.result();
 }

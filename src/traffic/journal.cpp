@@ -88,6 +88,8 @@ Observations Journal::observations() const {
   const std::scoped_lock lock(mutex_);
   Observations copy = seen_;
   copy.requests = requests_;
+  copy.replayed = replayed_;
+  copy.misses = misses_;
   copy.stand_in_replies = stand_in_replies_;
   return copy;
 }

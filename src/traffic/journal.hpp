@@ -15,6 +15,9 @@ namespace mishap::traffic {
 struct Observations {
   uint64_t requests = 0;
   uint64_t stand_in_replies = 0;
+  uint64_t replayed = 0;
+  /// Requests and connections that needed an origin which was off limits.
+  uint64_t misses = 0;
   /// The latest events of each kind, oldest first.
   std::deque<Event> fired;
   std::deque<Event> let_through;
@@ -55,6 +58,8 @@ class Journal : Pinned {
   uint64_t count_request() { return requests_.fetch_add(1, std::memory_order_relaxed) + 1; }
   uint64_t number_connection() { return connections_.fetch_add(1, std::memory_order_relaxed) + 1; }
   void count_stand_in() { stand_in_replies_.fetch_add(1, std::memory_order_relaxed); }
+  void count_replayed() { ++replayed_; }
+  void count_miss() { ++misses_; }
   void note_request(uint64_t number, const faults::Subject& subject, bool matched);
   void record(Event event);
   void count_tunnel(const http::Origin& origin);
@@ -74,6 +79,8 @@ class Journal : Pinned {
   std::atomic<uint64_t> requests_ = 0;
   std::atomic<uint64_t> connections_ = 0;
   std::atomic<uint64_t> stand_in_replies_ = 0;
+  std::atomic<uint64_t> replayed_ = 0;
+  std::atomic<uint64_t> misses_ = 0;
   std::atomic<bool> sampling_unmatched_;
   mutable std::mutex mutex_;
   Observations seen_;

@@ -8,6 +8,7 @@
 #include "base/pool.hpp"
 #include "http/message.hpp"
 #include "http/url.hpp"
+#include "traffic/attempt.hpp"
 
 namespace mishap::traffic {
 
@@ -27,13 +28,13 @@ struct CapturedBody {
 /// One exchange as the client saw it. It is raw: whatever shows it redacts.
 struct Record {
   static constexpr size_t kRequestCap = 1 * kMiB;
-  static constexpr size_t kResponseCap = 256 * kKiB;
 
-  uint64_t number = 0;
+  Attempt attempt;
   std::chrono::system_clock::time_point started;
-  Duration until_head{};
   Duration duration{};
   bool in_flight = true;
+  /// Otherwise it is only for the referee, and has no more than that needs.
+  bool captured = false;
   /// The names of the client's process.
   std::shared_ptr<const std::vector<std::string>> app;
 
@@ -42,6 +43,7 @@ struct Record {
   CapturedBody request_body;
   std::optional<http::Response> response;
   CapturedBody response_body;
+  http::Headers trailers;
 
   /// The scenario that broke it and what was done; empty if none did.
   std::string scenario;
@@ -51,6 +53,7 @@ struct Record {
   /// The names of the rules that applied.
   std::vector<std::string> rules;
 
+  uint64_t number() const { return attempt.number; }
   size_t memory() const {
     return sizeof(Record) + request.target.size() + request_body.bytes.capacity() + response_body.bytes.capacity() +
            (3 * (request.headers.lines().size() + (response ? response->headers.lines().size() : 0)));

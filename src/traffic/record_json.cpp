@@ -12,9 +12,13 @@
 namespace mishap::traffic {
 namespace {
 
-constexpr size_t kMostDecoded = 4 * kMiB;
+/// Room for what real bodies compress to, and none for a bomb.
+size_t most_decoded(const CapturedBody& body) { return std::clamp(body.bytes.size() * 100, 4 * kMiB, 256 * kMiB); }
 
-double milliseconds(Duration duration) { return std::round(to_seconds(duration) * 1e6) / 1e3; }
+std::string shown(std::string_view text, Credentials credentials) {
+  return credentials == Credentials::Kept ? std::string(text) : redact(text);
+}
+
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 std::string url_of(const Record& record) { return record.origin.url() + redact(record.request.target); }
 
@@ -23,25 +27,28 @@ std::string_view version_of(const http::Head& head) {
   return kNames.at(static_cast<size_t>(head.version));
 }
 
-Json headers_of(const http::Head& head) {
+Json headers_of(const http::Headers& headers, Credentials credentials) {
   Json list = Json::array();
-  for (const http::Field field : head.headers)
-    list.push_back({{"name", field.name}, {"value", redact_value(field.name, field.value)}});
+  for (const http::Field field : headers)
+    list.push_back({{"name", field.name},
+                    {"value", credentials == Credentials::Kept ? std::string(field.value)
+                                                               : redact_value(field.name, field.value)}});
   return list;
 }
 
 /// In the form of HAR's `content`.
-Json content_of(const http::Head& head, const CapturedBody& body) {
+Json content_of(const http::Head& head, const CapturedBody& body, Credentials credentials) {
   auto coding = http::ContentCoding::of(head.headers);
-  const Result<std::string> decoded = coding ? coding->decode(body.bytes, kMostDecoded) : fail(coding.error());
+  const Result<std::string> decoded = coding ? coding->decode(body.bytes, most_decoded(body)) : fail(coding.error());
   Json content{{"size", body.size}, {"mimeType", head.headers.get("content-type")}, {"text", ""}};
   // What cannot be decoded cannot be searched for credentials either.
   if (!decoded) {
     content["comment"] = "left out: " + decoded.error();
-  } else if (is_utf8_text(*decoded)) {
-    content["text"] = redact(*decoded);
+  } else if (is_utf8_text(*decoded, !body.is_whole())) {
+    content["text"] = shown(*decoded, credentials);
   } else {
-    content["text"] = base64_encode(head.media_type().starts_with("multipart/") ? redact(*decoded) : *decoded);
+    content["text"] =
+        base64_encode(head.media_type().starts_with("multipart/") ? shown(*decoded, credentials) : *decoded);
     content["encoding"] = "base64";
   }
   if (body.bytes.size() < body.size)
@@ -57,26 +64,28 @@ Json har_request(const Record& record) {
                {"url", url_of(record)},
                {"httpVersion", version_of(record.request)},
                {"cookies", Json::array()},
-               {"headers", headers_of(record.request)},
+               {"headers", headers_of(record.request.headers, Credentials::Redacted)},
                {"queryString", query},
                {"headersSize", -1},
                {"bodySize", record.request_body.size}};
-  if (record.request_body.size > 0) request["postData"] = content_of(record.request, record.request_body);
+  if (record.request_body.size > 0)
+    request["postData"] = content_of(record.request, record.request_body, Credentials::Redacted);
   return request;
 }
 
-Json har_response(const Record& record) {
+Json har_response(const Record& record, Credentials credentials) {
   http::Response none = http::Response::with_status(0);
   const http::Response& head = record.response ? *record.response : none;
   return {{"status", head.status},
           {"statusText", head.version == http::Version::Http2 ? "" : head.reason},
           {"httpVersion", version_of(head)},
           {"cookies", Json::array()},
-          {"headers", headers_of(head)},
-          {"content", content_of(head, record.response_body)},
+          {"headers", headers_of(head.headers, credentials)},
+          {"content", content_of(head, record.response_body, credentials)},
           {"redirectURL", redact(head.headers.get("location"))},
           {"headersSize", -1},
           {"bodySize", record.response_body.size},
+          {"_trailers", headers_of(record.trailers, credentials)},
           {"_error", or_null(record.failure)}};
 }
 
@@ -84,7 +93,7 @@ Json har_response(const Record& record) {
 
 Json summarize(const Record& record) {
   RecordSubject subject(record);
-  return {{"number", record.number},
+  return {{"number", record.number()},
           {"time", rfc3339(record.started, /*nanoseconds=*/true)},
           {"app", record.app && !record.app->empty() ? Json(record.app->front()) : Json()},
           {"method", record.request.method},
@@ -103,22 +112,22 @@ Json summarize(const Record& record) {
 Json detail(const Record& record) {
   Json json = summarize(record);
   json["request"] = har_request(record);
-  json["response"] = record.response ? har_response(record) : Json();
+  json["response"] = record.response ? har_response(record, Credentials::Redacted) : Json();
   return json;
 }
 
-Json to_har(const Records& records) {
+Json to_har(const Records& records, Credentials credentials) {
   Json entries = Json::array();
   for (const auto& record : records) {
-    const Duration wait = record->response ? record->until_head : record->duration;
+    const Duration wait = record->response ? record->attempt.answered - record->attempt.started : record->duration;
     entries.push_back(
         {{"startedDateTime", rfc3339(record->started, /*nanoseconds=*/true)},
          {"time", milliseconds(record->duration)},
          {"request", har_request(*record)},
-         {"response", har_response(*record)},
+         {"response", har_response(*record, credentials)},
          {"cache", Json::object()},
          {"timings", {{"send", 0}, {"wait", milliseconds(wait)}, {"receive", milliseconds(record->duration - wait)}}},
-         {"_number", record->number},
+         {"_number", record->number()},
          {"_scenario", or_null(record->scenario)},
          {"_fault", or_null(record->fault)}});
   }

@@ -11,7 +11,9 @@ namespace mishap::traffic {
 Json summarize(const Record& record);
 /// With heads and bodies.
 Json detail(const Record& record);
-Json to_har(const Records& records);
+/// Credentials may be kept only in what never leaves mishap's memory.
+enum class Credentials : bool { Redacted, Kept };
+Json to_har(const Records& records, Credentials credentials = Credentials::Redacted);
 
 Json to_json(const Event& event);
 

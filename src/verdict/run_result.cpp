@@ -26,10 +26,25 @@ uint64_t RunResult::fired() const {
   return total;
 }
 
+const LiveExperiment* RunResult::untested() const {
+  const std::vector<const LiveExperiment*> all = experiments();
+  for (const LiveExperiment* experiment : all) {
+    // A failure stands for one experiment for each provider, and any of them will do.
+    const auto tests_it = [&](const LiveExperiment* other) {
+      const std::string& family = experiment->definition().family;
+      return other->totals().fired > 0 &&
+             (other == experiment || (!family.empty() && other->definition().family == family));
+    };
+    if (experiment->definition().expect && std::ranges::none_of(all, tests_it)) return experiment;
+  }
+  return nullptr;
+}
+
 ExitCode RunResult::exit_code() const {
   if (outcome.start_error || !errors.empty()) return ExitCode::CouldNotRun;
-  if (outcome.status != 0) return ExitCode::CommandFailed;
-  return scenarios.empty() || fired() > 0 ? ExitCode::Passed : ExitCode::NoFaultFired;
+  if (outcome.status != 0 || !judgement.broken_expectations.empty() || (strict && !judgement.findings.empty()))
+    return ExitCode::CommandFailed;
+  return scenarios.empty() || (fired() > 0 && untested() == nullptr) ? ExitCode::Passed : ExitCode::NoFaultFired;
 }
 
 RunResult::Silence RunResult::silence() const {

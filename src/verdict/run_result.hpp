@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "traffic/capture.hpp"
 #include "traffic/journal.hpp"
+#include "verdict/judge.hpp"
 
 namespace mishap::verdict {
 
@@ -27,6 +29,11 @@ struct RunResult {
   CommandOutcome outcome;
   std::vector<std::shared_ptr<const faults::LiveScenario>> scenarios;
   traffic::Observations observed;
+  Judgement judgement;
+  /// A finding fails the run.
+  bool strict = false;
+  /// If they were asked for, in the order of their numbers.
+  traffic::Records records;
   /// What mishap failed to do after the command had run.
   std::vector<std::string> errors;
   /// "proxy", or what intercepted system calls.
@@ -39,6 +46,8 @@ struct RunResult {
   std::vector<const faults::LiveExperiment*> experiments() const;
   uint64_t matched() const;
   uint64_t fired() const;
+  /// An experiment with an `expect` that never fired, or null.
+  const faults::LiveExperiment* untested() const;
   ExitCode exit_code() const;
 
   /// Why no fault fired.

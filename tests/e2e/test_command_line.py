@@ -90,7 +90,7 @@ def test_exit_3_when_requests_matched(origin, flags, words):
         (["--scenario", "flaky-api"], "needs --url"),
         (["--scenario", "flakey", "--url", "*"], "did you mean 'flaky-api'"),
         (["--senario", "flaky-api"], "did you mean '--scenario'"),
-        (["--config", "FILE", "--url", "*"], "--url narrows the built-ins"),
+        (["--config", "FILE", "--url", "*"], "--url narrows the HTTP built-ins"),
         (["--config", "missing.yaml"], "cannot read missing.yaml: No such file"),
         (["--config", "/dev/zero"], "larger than the limit of 16 MiB"),
         (["--config", "BAD"], "bad.yaml:3:13: unknown key 'http_statsu'; did you mean 'http_status'"),

@@ -74,7 +74,7 @@ def test_a_driver_needs_no_port_of_its_own_under_capture(redis, tmp_path):
     done = mishap(
         "run", "--config", file, "--capture", "--", "sh", "-c", f"for i in 1 2 3; do redis-cli -p {redis} ping; done"
     )
-    assert (done.returncode, done.stdout) == (0, "PONG\nPONG\n")
+    assert (done.returncode, done.stdout) == (1, "PONG\nPONG\n")
 
 
 def test_redis_is_refused(redis, under):

@@ -40,6 +40,7 @@ def test_every_scenario_loads_and_fits_the_schema(name):
         ("condition", {"match": {"conditions": [{"?": 1}]}}),
         ("when", {"when": {"?": 1}}),
         ("fault", {"fault": {"?": 1}}),
+        ("expect", {"expect": {"?": 1}}),
     ],
 )
 def test_the_schema_has_the_keys_that_mishap_takes(definition, experiment):

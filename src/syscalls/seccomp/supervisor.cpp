@@ -126,7 +126,8 @@ class Supervisor final : public process::Interceptor {
 
 std::unique_ptr<process::Interceptor> supervise(Policy policy, std::optional<Detour> detour) {
   if (::process_vm_readv(::getpid(), nullptr, 0, nullptr, 0, 0) != 0)
-    throw SetupError("process_vm_readv() failed: " + errno_text(errno) + "; it needs CONFIG_CROSS_MEMORY_ATTACH, and a container profile that allows it");
+    throw SetupError("process_vm_readv() failed: " + errno_text(errno) +
+                     "; it needs CONFIG_CROSS_MEMORY_ATTACH, and a container profile that allows it");
   const Result<void> can_copy = Copier::probe();
   if (!can_copy && detour) throw SetupError(can_copy.error());
   policy.require("seccomp mode", [&](const faults::Experiment& experiment) {

@@ -26,9 +26,11 @@ def environment(**extra):
     return kept | {"ASAN_OPTIONS": options, "UBSAN_OPTIONS": options, "TSAN_OPTIONS": options} | extra
 
 
-def mishap(*arguments, env=None, **options):
+def mishap(*arguments, env=None, timeout=90, **options):
     command = [BINARY, *map(str, arguments)]
-    done = subprocess.run(command, env=environment(**env or {}), capture_output=True, text=True, timeout=90, **options)
+    done = subprocess.run(
+        command, env=environment(**env or {}), capture_output=True, text=True, timeout=timeout, **options
+    )
     assert 0 <= done.returncode <= 4, done.stderr
     return done
 

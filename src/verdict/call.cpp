@@ -1,0 +1,112 @@
+#include "verdict/call.hpp"
+
+namespace mishap::verdict {
+namespace {
+
+using traffic::Attempt;
+using Ending = Attempt::Ending;
+
+constexpr size_t kFirstShown = 12;
+constexpr size_t kLatestShown = 4;
+/// A client's leaving is noticed a little after it has moved on.
+constexpr Duration kNoticeLag = 20ms;
+/// Streams that a client opened together arrive within this of one another.
+constexpr Duration kSameBurst = 500us;
+/// Timers and clocks may be early by this much.
+constexpr Duration kClockSlack = 50ms;
+/// After a failure that took this long, trying again at once is no hammering.
+constexpr Duration kSlowFailure = 1s;
+/// Threads that were started together send their requests within this of one another.
+constexpr Duration kSameBatch = 100ms;
+
+/// When the client knew that it had failed.
+Clock::time_point failed_at(const Attempt& attempt) { return attempt.status >= 400 ? attempt.answered : attempt.ended; }
+
+bool is_permanent(int status) {
+  return contains(std::array{400, 401, 403, 404, 405, 406, 410, 413, 414, 415, 422, 501}, status);
+}
+
+Duration wait_sat_out(const Attempt& attempt) {
+  if (attempt.fault == nullptr) return 0s;
+  const bool after_head = attempt.fault->is<faults::Stall>() || attempt.fault->is<faults::SlowStart>();
+  if (after_head) return attempt.ended - attempt.answered;
+  return attempt.fault->delay || attempt.fault->is<faults::Timeout>() ? attempt.answered - attempt.started : 0s;
+}
+
+}  // namespace
+
+Call::Call(std::shared_ptr<const traffic::RequestLine> request, bool write, const Attempt& first, Marks marks)
+    : timeline{.request = std::move(request)}, is_write(write), marks_(marks) {
+  note(first);
+}
+
+void Call::note(const Attempt& attempt) {
+  if (timeline.attempts.size() == kFirstShown + kLatestShown)
+    timeline.attempts.erase(timeline.attempts.begin() + kFirstShown);
+  timeline.attempts.push_back(attempt);
+  ++timeline.total;
+  if (attempt.experiment && !contains(experiments, attempt.experiment)) experiments.push_back(attempt.experiment);
+  longest_wait = std::max(longest_wait, wait_sat_out(attempt));
+  processed_ = processed_ || (attempt.origin_status >= 200 && attempt.origin_status < 400);
+}
+
+void Call::add(const Attempt& attempt, Marks marks) {
+  const Attempt& previous = last();
+  // A new connection's handshake is no backing off.
+  const Duration gap = attempt.connected.value_or(attempt.started) - failed_at(previous);
+  const Duration least = previous.ending == Ending::ClientLeft && previous.status < 400 ? -kNoticeLag
+                         : marks.multiplexed && !attempt.connected                      ? kSameBurst
+                                                                                        : Duration();
+  parallel = parallel || gap < least || attempt.started < previous.started;
+  // A client that retries uses its connection again, or lets go of it. With that still open, this may be another
+  // thread.
+  const bool beside =
+      attempt.connected && gap < kSameBatch && !previous.connection.expired() && marks.retry_count.value_or(0) == 0;
+  if (!parallel && !beside && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()));
+  marks_ = marks;
+  note(attempt);
+}
+
+void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap) {
+  const Attempt& previous = last();
+  const Duration waited = std::max<Duration>(attempt.started - failed_at(previous), 0s);
+  const bool marked = marks.retry_count.value_or(0) > 0;
+  // The SDK says that this is a new call: a layer above it is retrying, or the next test has the same request.
+  const bool anew = marks.retry_count == 0;
+  ++retries;
+  marked_retries += marked ? 1 : 0;
+  if (previous.retry_after.value_or(0s) < 1s) ++unbidden_retries;
+  if (anew && marks_.retry_count.value_or(0) > 0) {
+    ++restarts;
+    return;
+  }
+  shortest_gap = std::min(shortest_gap.value_or(waited), waited);
+  if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
+    ++immediate_retries;
+  if (previous.retry_after && waited + kClockSlack < *previous.retry_after) {
+    if (early_retries++ == 0) early_example = {*previous.retry_after, waited};
+    early_evidence += anew ? kProof / 3 : kProof;
+  }
+  if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
+    permanent_status = previous.status;
+    permanent_evidence += marked ? kProof : kProof / 2;
+  }
+  if (is_write && (marks.idempotency_key == 0 || marks.idempotency_key != marks_.idempotency_key)) {
+    ++unkeyed_repeats;
+    key_changed = marks.idempotency_key != 0;
+    if (processed_ && attempt.origin_status != 0) ++duplicates;
+  }
+}
+
+void Call::note_pace(Duration after_success) {
+  constexpr Duration kJitter = 25ms;
+  if (timeline.attempts.size() < 2 || marked_retries > 0) return;
+  std::vector<Duration> gaps;
+  for (size_t i = 1; i < std::min(timeline.attempts.size(), kFirstShown); ++i)
+    gaps.push_back(timeline.attempts[i].started - timeline.attempts[i - 1].ended);
+  std::ranges::sort(gaps);
+  const Duration usual = gaps[gaps.size() / 2];
+  polls = polls || std::chrono::abs(usual - after_success) <= kJitter + std::max(usual, after_success) / 3;
+}
+
+}  // namespace mishap::verdict

@@ -1,0 +1,101 @@
+#include "verdict/request_traits.hpp"
+
+#include "base/hash.hpp"
+#include "http/graphql.hpp"
+#include "llm/provider.hpp"
+
+namespace mishap::verdict {
+namespace {
+
+uint64_t fold(uint64_t state, std::string_view text) { return mix(state, std::hash<std::string_view>{}(text)); }
+
+/// `getUser`, `list-orders` and `_search` do; `checkout` and `listings` do not.
+bool names_a_read(std::string_view name) {
+  constexpr auto kVerbs =
+      std::to_array<std::string_view>({"get",    "list",      "search", "msearch",    "mget",
+                                       "query",  "find",      "lookup", "describe",   "fetch",
+                                       "read",   "scan",      "count",  "check",      "validate",
+                                       "verify", "preview",   "quote",  "calculate",  "batchget",
+                                       "rerank", "token",     "login",  "introspect", "git-upload-pack",
+                                       "audits", "advisories"});
+  name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
+  return std::ranges::any_of(kVerbs, [&](std::string_view verb) {
+    return istarts_with(name, verb) &&
+           (name.size() == verb.size() || name[verb.size()] < 'a' || name[verb.size()] > 'z');
+  });
+}
+
+bool body_asks_to_read(faults::Subject& subject) {
+  if (subject.request().media_type() == "application/graphql") return http::only_queries(subject.body().value_or("{"));
+  const JsonView json = subject.json();
+  const auto requests = json.is_array() ? json.items() : PooledVector<JsonView>{json};
+  // Behind a persisted query or a remote procedure's name there may be anything.
+  return !requests.empty() && std::ranges::all_of(requests, [](JsonView request) {
+    return http::only_queries(request["query"].text()) || request["jsonrpc"].exists() ||
+           (request["extensions"]["persistedQuery"].exists() && !request["query"].exists());
+  });
+}
+
+}  // namespace
+
+bool is_llm_call(std::string_view path) { return llm::provider_by_path(path).api_of(path) != llm::Api::Other; }
+
+bool is_write(faults::Subject& subject) {
+  const http::Request& request = subject.request();
+  if (request.method != "POST" && request.method != "PATCH") return false;
+  const std::string_view path = subject.path().substr(0, subject.path().find_last_not_of('/') + 1);
+  const std::string_view action = request.headers.find("x-amz-target").value_or(path);
+  if (names_a_read(action.substr(action.find_last_of("/:.") + 1)) || names_a_read(path.substr(path.rfind('/') + 1)))
+    return false;
+  // A path that a chat API has too is an LLM's only if the body names a model, or the host is a vendor's.
+  if (is_llm_call(subject.path()) &&
+      (!subject.body() || subject.json()["model"].exists() || subject.json()["contents"].exists() ||
+       subject.json()["messages"].exists() || llm::provider_at(subject) != nullptr))
+    return false;
+  if (iequals(request.headers.get("x-http-method-override"), "GET") || (!subject.body() && path.contains("graphql")))
+    return false;
+  return !body_asks_to_read(subject);
+}
+
+uint64_t idempotency_key_of(const http::Request& request, std::string_view body) {
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"idempoten", "dedup", "requestid", "clienttoken", "clientrequesttoken",
+                                       "ifmatch", "ifnonematch", "repeatability"});
+  const auto names_key = [&](std::string_view text) {
+    std::string letters = to_lower(text);
+    std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+    return std::ranges::any_of(kWords, [&](std::string_view word) { return letters.contains(word); });
+  };
+  // The attempts at a call have the same URL and body, so a key in those is stable.
+  if (names_key(request.target) || names_key(body)) return 1;
+  // Many clients give each attempt a request id of its own, beside the key.
+  uint64_t key = 0;
+  for (const http::Field field : request.headers) {
+    if (to_lower(field.name).contains("idempoten")) return fold(0, field.value);
+    if (names_key(field.name)) key = fold(key, field.value);
+  }
+  return key;
+}
+
+std::optional<uint64_t> retry_count_of(const http::Headers& headers) {
+  for (const std::string_view name :
+       {"x-stainless-retry-count", "grpc-previous-rpc-attempts", "x-retry-count", "retry-attempt"}) {
+    if (const auto count = parse_number<uint64_t>(headers.get(name))) return count;
+  }
+  for (std::string_view part : split(headers.get("amz-sdk-request"), ';')) {
+    if (take_until(part, '=') == "attempt") return std::max<uint64_t>(parse_number<uint64_t>(part).value_or(1), 1) - 1;
+  }
+  return std::nullopt;
+}
+
+uint64_t variant_of(const http::Headers& headers) {
+  uint64_t variant = 0;
+  for (const std::string_view name : {"authorization", "cookie", "x-api-key", "api-key", "range", "content-range",
+                                      "accept", "if-none-match", "last-event-id"}) {
+    // AWS signs each attempt afresh.
+    if (const auto value = headers.find(name); value && !value->starts_with("AWS4-")) variant = fold(variant, *value);
+  }
+  return variant;
+}
+
+}  // namespace mishap::verdict
