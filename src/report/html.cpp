@@ -23,6 +23,7 @@ std::string timeline_html(const Json& timeline) {
   const Json& attempts = timeline.at("attempts");
   double length = 0.001;
   for (const Json& attempt : attempts) length = std::max(length, attempt.at("end_ms").get<double>());
+  const double scale = std::max(length, 100.0);  // Or an instant failure would look like a long one.
   const auto total = timeline.at("total").get<uint64_t>();
   std::string html =
       fmt::format(R"(<div class="call"><p><code>{}</code><span>{}{} in {}</span></p>)", text_at(timeline, "call"),
@@ -37,7 +38,7 @@ std::string timeline_html(const Json& timeline) {
         attempt.at("failed") == true     ? "bad"
         : attempt.at("injected") == true ? "warning"
                                          : "good",
-        100 * start / length, 100 * took / length, time_of(took), text_at(attempt, "result"));
+        100 * start / scale, 100 * took / scale, time_of(took), text_at(attempt, "result"));
   }
   return html + "</div>\n";
 }
