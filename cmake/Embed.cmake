@@ -30,3 +30,34 @@ function(mishap_embed_bpf target name source)
   target_sources(${target} PRIVATE "${out}.inc")
   target_include_directories(${target} SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/embedded/${target}")
 endfunction()
+
+# Bundles web/, and writes the bytes of each of its three files as NAME.inc for TARGET to include.
+function(mishap_embed_page target)
+  find_program(MISHAP_NPM npm REQUIRED)
+  set(web "${PROJECT_SOURCE_DIR}/web")
+  set(out "${PROJECT_BINARY_DIR}/embedded/${target}")
+  set(modules "${out}/node_modules")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${web}/src/*")
+  file(MAKE_DIRECTORY "${out}")
+  add_custom_command(
+    OUTPUT "${modules}/.package-lock.json"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${web}/package.json" "${web}/package-lock.json" "${out}"
+    COMMAND "${MISHAP_NPM}" ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+    WORKING_DIRECTORY "${out}"
+    DEPENDS "${web}/package-lock.json")
+  set(outputs "")
+  set(write_each "")
+  foreach(name index.html main.js style.css)
+    list(APPEND outputs "${out}/${name}.inc")
+    list(APPEND write_each COMMAND "${CMAKE_COMMAND}" "-DFROM=${out}/${name}" "-DTO=${out}/${name}.inc" -P
+         "${PROJECT_SOURCE_DIR}/cmake/WriteBytes.cmake")
+  endforeach()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND "${CMAKE_COMMAND}" -E env "NODE_PATH=${modules}" "${modules}/.bin/esbuild" main.tsx style.css index.html --bundle
+            --minify --format=esm --loader:.html=copy --log-level=warning "--outdir=${out}" ${write_each}
+    WORKING_DIRECTORY "${web}/src"
+    DEPENDS ${sources} "${web}/tsconfig.json" "${modules}/.package-lock.json")
+  target_sources(${target} PRIVATE ${outputs})
+  target_include_directories(${target} SYSTEM PRIVATE "${out}")
+endfunction()

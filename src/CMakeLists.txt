@@ -32,6 +32,7 @@ mishap_layer(cli USES explore mcp PRIVATE dep::cli11)
 file(GLOB built_ins CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/scenarios/*.yaml")
 mishap_embed(mishap_config built_ins ${built_ins})
 mishap_embed(mishap_report style_sheet "${CMAKE_CURRENT_SOURCE_DIR}/report/report.css")
+mishap_embed_page(mishap_api)
 mishap_embed(mishap_mcp tools "${CMAKE_CURRENT_SOURCE_DIR}/mcp/tools.json")
 set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS MISHAP_VERSION="${PROJECT_VERSION}")
 

@@ -67,6 +67,7 @@ build() {
   install_packages clang-19 lld-19 llvm-19 cmake ninja-build libboost1.81-dev libbpf-dev libbrotli-dev libcli11-dev \
     libelf-dev libevent-dev \
     libfmt-dev libnghttp2-dev libre2-dev libssl-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+  command -v npm >/dev/null || install_packages nodejs npm
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
   cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
 }
@@ -84,6 +85,10 @@ set_up_node() {
     fi
     export PATH=$own/bin:$PATH
   fi
-  [[ tests/e2e/node_modules/.package-lock.json -nt tests/e2e/package-lock.json ]] ||
-    npm ci --prefix tests/e2e --no-audit --no-fund --ignore-scripts >&2
+  install_modules tests/e2e
+}
+
+install_modules() {
+  [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] ||
+    npm ci --prefix "$1" --no-audit --no-fund --ignore-scripts >&2
 }

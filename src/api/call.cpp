@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace mishap::api {
 
@@ -18,6 +19,20 @@ std::optional<uint64_t> Call::number(std::string_view key) const {
 }
 
 config::Node Call::document() const { return config::Node::parse(body, parameter("file").value_or("body")); }
+
+static std::string version_of(const std::string& yaml) { return fmt::format("v{:016x}", mix(0, yaml)); }
+
+Json with_definition(Json description, const config::Node& source) {
+  const std::string yaml = source.to_yaml();
+  description.update(
+      {{"definition", source.to_json(Numbers::Verbatim)}, {"yaml", yaml}, {"version", version_of(yaml)}});
+  return description;
+}
+
+void require_version(const Call& call, const config::Node& source) {
+  if (const auto version = call.parameter("version"); version && *version != version_of(source.to_yaml()))
+    throw control::Conflict(fmt::format("'{}' has been changed since that version was read", call.name));
+}
 
 Reply json_reply(const Json& value, int status) {
   return Reply::make(status, "application/json", dump_json(value) + "\n");

@@ -31,6 +31,12 @@ struct Call {
 using Reply = http::WholeResponse;
 Reply json_reply(const Json& value, int status = 200);
 
+/// Adds a definition to what is said of a scenario or a rule: as JSON and YAML, with a `version` that changes when it
+/// does.
+Json with_definition(Json description, const config::Node& source);
+/// Throws a Conflict if the call names a `version`, and that is not this definition's.
+void require_version(const Call& call, const config::Node& source);
+
 struct Route {
   std::string_view method;
   /// Below /api/. A `*` is one segment.

@@ -30,19 +30,21 @@ Reply create(const Call& call) {
   return rule_reply(call, definition.rule->name, 201);
 }
 
-Reply show(const Call& call) {
-  const control::RuleEntry& entry = call.catalogue().rule(call.name);
-  Json json = describe(entry);
-  json["definition"] = entry.source.to_json(Numbers::Verbatim);
-  return json_reply(json);
+Reply full_reply(const Call& call, std::string_view name) {
+  const control::RuleEntry& entry = call.catalogue().rule(name);
+  return json_reply(with_definition(describe(entry), entry.source));
 }
+
+Reply show(const Call& call) { return full_reply(call, call.name); }
 
 Reply update(const Call& call) {
   const config::Node node = call.document();
   const auto definition = config::read_rule(
       node.find("name") != nullptr ? node : node.with("name", call.catalogue().rule(call.name).name), "");
+  if (call.flag("check")) return json_reply(with_definition({{"name", definition.rule->name}}, definition.source));
+  require_version(call, call.catalogue().rule(call.name).source);
   call.catalogue().update(call.name, definition);
-  return rule_reply(call, definition.rule->name);
+  return full_reply(call, definition.rule->name);
 }
 
 template <bool On>
@@ -70,7 +72,7 @@ std::vector<Route> rule_routes() {
       {"GET", "rules", {}, list},
       {"POST", "rules", {}, create},
       {"GET", "rules/*", {}, show},
-      {"PUT", "rules/*", {}, update},
+      {"PUT", "rules/*", {"check", "version"}, update},
       {"DELETE", "rules/*", {}, remove},
       {"POST", "rules/*/on", {}, switch_to<true>},
       {"POST", "rules/*/off", {}, switch_to<false>},

@@ -16,6 +16,7 @@ Json describe(const control::Listing& listing) {
     for (const faults::LiveExperiment& experiment : part->experiments()) {
       const faults::Experiment& definition = experiment.definition();
       experiments.push_back({{"name", definition.name},
+                             {"position", definition.position},
                              {"match", traffic::redact(definition.match.describe())},
                              {"when", definition.trigger.describe()},
                              {"matched", experiment.matched()},
@@ -68,15 +69,13 @@ Reply create(const Call& call) {
   return scenario_reply(call, name, 201);
 }
 
-Reply show(const Call& call) {
-  const control::Listing listing = call.catalogue().listing(call.name);
-  Json json = describe(listing);
-  if (listing.guest) return json_reply(json);
-  const control::ScenarioEntry& entry = call.catalogue().scenario(call.name);
-  json["definition"] = entry.source.to_json(Numbers::Verbatim);
-  json["yaml"] = *entry.yaml;
-  return json_reply(json);
+Reply full_reply(const Call& call, std::string_view name) {
+  const control::Listing listing = call.catalogue().listing(name);
+  return json_reply(listing.guest ? describe(listing)
+                                  : with_definition(describe(listing), call.catalogue().scenario(name).source));
 }
+
+Reply show(const Call& call) { return full_reply(call, call.name); }
 
 Reply update(const Call& call) {
   const control::ScenarioEntry old = call.catalogue().scenario(call.name);
@@ -84,8 +83,10 @@ Reply update(const Call& call) {
                         ? config::read_scenario(old.source.with("name", call.parameter("name").value_or(old.name)))
                         : read_definition(call, old.name);
   const std::string name = definition.scenario.name;
+  if (call.flag("check")) return json_reply(with_definition({{"name", name}}, definition.source));
+  require_version(call, old.source);
   call.catalogue().update(call.name, std::move(definition));
-  return scenario_reply(call, name);
+  return full_reply(call, name);
 }
 
 template <bool On>
@@ -129,7 +130,7 @@ std::vector<Route> scenario_routes() {
       {"GET", "scenarios", {}, list},
       {"POST", "scenarios", {"name", "on", "file"}, create},
       {"GET", "scenarios/*", {}, show},
-      {"PUT", "scenarios/*", {"name", "file"}, update},
+      {"PUT", "scenarios/*", {"name", "file", "check", "version"}, update},
       {"DELETE", "scenarios/*", {}, remove},
       {"POST", "scenarios/*/on", {}, switch_to<true>},
       {"POST", "scenarios/*/off", {}, switch_to<false>},

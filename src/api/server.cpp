@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/call.hpp"
+#include "api/page.hpp"
 #include "api/serving.hpp"
 #include "base/version.hpp"
 #include "stream/pump.hpp"
@@ -43,7 +44,6 @@ const std::vector<Route>& routes() {
 
 std::optional<Reply> refusal(const http::Request& request, std::string_view token) {
   const std::string_view host_field = request.headers.get("host");
-  if (names_foreign_host(request)) return error_reply(403, kForeignHost);
   if (const auto origin = request.headers.find("origin"); origin && *origin != "http://" + std::string(host_field)) {
     return error_reply(403, "the API does not answer pages from other origins");
   }
@@ -60,7 +60,9 @@ class Responder {
       : service_(service), context_(context), token_(std::move(token)) {}
 
   Task<> operator()(stream::ClientStream& client) {
-    std::optional<Reply> reply = refusal(client.request(), token_);
+    std::optional<Reply> reply =
+        names_foreign_host(client.request()) ? error_reply(403, kForeignHost) : page_file(client.request());
+    if (!reply) reply = refusal(client.request(), token_);
     try {
       if (!reply) reply = co_await dispatch(client);
     } catch (const control::NotFound& error) {

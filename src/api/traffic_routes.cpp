@@ -17,7 +17,9 @@ using config::Node;
 constexpr Duration kDefaultPatience = 60s;
 
 control::TrafficFilter read_filter(const Call& call) {
-  control::TrafficFilter filter{.only_broken = call.flag("broken"), .limit = call.number("limit").value_or(SIZE_MAX)};
+  control::TrafficFilter filter{.only_broken = call.flag("broken"),
+                                .only_in_flight = call.flag("in_flight"),
+                                .limit = call.number("limit").value_or(SIZE_MAX)};
   if (const auto url = call.parameter("url"))
     filter.match.urls.push_back(from_flag("url", faults::UrlPattern::parse(*url)));
   if (const auto method = call.parameter("method")) filter.match.methods.push_back(to_upper(*method));
@@ -95,7 +97,8 @@ proxy::OwnRequest read_composed(const Node& node) {
 }  // namespace
 
 std::vector<Route> traffic_routes() {
-  const std::vector<std::string_view> filters{"url", "method", "app", "operation", "status", "broken", "limit"};
+  const std::vector<std::string_view> filters{"url",    "method", "app",       "operation",
+                                              "status", "broken", "in_flight", "limit"};
   return {
       {"GET", "traffic", filters, list},
       {"GET", "traffic.har", filters,

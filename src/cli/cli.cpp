@@ -71,6 +71,7 @@ class CommandLine {
   std::string name_;
   std::vector<std::string> files_;
   bool json_ = false;
+  bool open_ = false;
   bool only_number_ = false;
 };
 
@@ -105,7 +106,8 @@ void add_single(CLI::App* command, const std::string& flag, const std::string& v
 
 void CommandLine::add_serve() {
   CLI::App* serve = add_command(app_, "serve", "Run a proxy that stays, and that the commands below control",
-                                [this] { return serve_command(serve_, run_.seed, json_); });
+                                [this] { return serve_command(serve_, run_.seed, open_, json_); });
+  serve->add_flag("--open", open_, "Open the web page in a browser");
   runner::NetworkFlags& network = serve_.network;
   serve->add_option("--port", network.port, "The proxy's port; 8899 by default, and 0 picks a free one")
       ->type_name("N");

@@ -39,7 +39,7 @@ struct ExploreFlags {
 
 ExitCode run_command(RunFlags flags);
 ExitCode explore_command(RunFlags run, const ExploreFlags& flags, bool json);
-ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool json);
+ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool open, bool json);
 /// The whole program, when it is started under that name.
 ExitCode toxiproxy_server_command(const std::vector<std::string>& arguments);
 /// An empty name lists them all.

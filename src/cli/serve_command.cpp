@@ -2,15 +2,22 @@
 
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
+#include "process/browser.hpp"
 
 namespace mishap::cli {
 
-ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool json) {
+ExitCode serve_command(runner::ServeOptions options, const std::optional<std::string>& seed, bool open, bool json) {
   options.seed = choose_seed(seed);
   runner::serve(options, Environment::inherited(), [&](const runner::Addresses& at) {
+    if (open) {
+      const auto opened = process::open_in_browser(
+          at.page, std::filesystem::path(at.token_file).replace_filename("open.html"), Environment::inherited());
+      if (!opened) print_error("--open: " + opened.error());
+    }
     if (json) {
       print(dump_json({{"proxy", at.proxy},
                        {"api", at.api},
+                       {"page", at.page},
                        {"toxiproxy", at.toxiproxy ? Json(*at.toxiproxy) : Json()},
                        {"forwards", at.forwards},
                        {"ca", at.certificate_file},
@@ -19,7 +26,7 @@ ExitCode serve_command(runner::ServeOptions options, const std::optional<std::st
             "\n");
       return;
     }
-    std::vector<std::vector<std::string>> rows{{"proxy", at.proxy}, {"api", at.api}};
+    std::vector<std::vector<std::string>> rows{{"page", at.page}, {"proxy", at.proxy}, {"api", at.api}};
     if (at.toxiproxy) rows.push_back({"toxiproxy", *at.toxiproxy});
     for (const std::string& forward : at.forwards) rows.push_back({"forward", forward});
     rows.push_back({"ca", printable(at.certificate_file) +

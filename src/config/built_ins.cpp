@@ -44,7 +44,11 @@ Json describe_built_ins() {
   Json list = Json::array();
   for (const BuiltIn& built_in : built_ins()) {
     const faults::Scenario scenario = built_in.load().scenario;
-    list.push_back({{"id", built_in.slug}, {"name", scenario.name}, {"description", scenario.description}});
+    list.push_back({{"id", built_in.slug},
+                    {"name", scenario.name},
+                    {"description", scenario.description},
+                    {"needs_url", built_in.yaml.contains("match: {url: '*'}")},
+                    {"for_serve", !scenario.breaks_syscalls()}});
   }
   return list;
 }

@@ -102,7 +102,10 @@ ScenarioDefinition read_scenario(const Node& root, const std::string& default_na
     experiments.fail("'experiments' is a list with at least one entry, each starting with '- '");
   }
   for (const Node& experiment : experiments.items()) {
-    std::ranges::move(read_experiment(experiment, provider), std::back_inserter(scenario.experiments));
+    for (faults::Experiment& one : read_experiment(experiment, provider)) {
+      one.position = static_cast<size_t>(&experiment - experiments.items().data());
+      scenario.experiments.push_back(std::move(one));
+    }
   }
   const Node named = root.with("name", scenario.name);
   return {.source = named, .scenario = std::move(scenario)};

@@ -94,8 +94,8 @@ traffic::Records Service::traffic(const TrafficFilter& filter) {
     }
   });
   // One that has finished in the meantime replaces its copy.
-  uint64_t from_the_start = 0;
-  for (const auto& record : capture().since(from_the_start)) by_number[record->number()] = record;
+  uint64_t cursor = filter.only_in_flight ? UINT64_MAX : 0;
+  for (const auto& record : capture().since(cursor)) by_number[record->number()] = record;
   traffic::Records found;
   for (auto entry = by_number.rbegin(); entry != by_number.rend() && found.size() < filter.limit; ++entry) {
     if (entry->first == filter.number.value_or(entry->first) && passes(*entry->second, filter))

@@ -18,6 +18,7 @@ struct TrafficFilter {
   /// Such as 503 or 5*.
   Glob status;
   bool only_broken = false;
+  bool only_in_flight = false;
   std::optional<uint64_t> number;
   /// The latest so many.
   size_t limit = SIZE_MAX;

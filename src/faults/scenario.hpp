@@ -31,6 +31,8 @@ struct Experiment {
   /// If it is not 0, this takes over from an experiment with the same number, on connections that are open.
   uint64_t lineage = 0;
   std::optional<Expectation> expect;
+  /// In the file's list, from 0.
+  size_t position = 0;
 
   /// Fails if the match, the trigger and the fault do not go together.
   Result<void> check() const;

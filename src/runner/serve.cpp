@@ -71,6 +71,8 @@ void serve(const ServeOptions& options, const Environment& inherited,
 
   Addresses addresses{.proxy = shared.listeners.front().url(),
                       .api = shared.api->url(),
+                      .page = fmt::format("http://{}/#token={}", shared.api->address.reachable().to_string(),
+                                          http::percent_encode(token)),
                       .toxiproxy = shared.toxiproxy_api.transform(&proxy::Listener::url),
                       .certificate_file = folder.certificate_file(),
                       .token_file = folder.token_file()};

@@ -22,6 +22,8 @@ struct ServeOptions {
 struct Addresses {
   std::string proxy;
   std::string api;
+  /// With the token in it.
+  std::string page;
   std::optional<std::string> toxiproxy;
   std::vector<std::string> forwards;
   std::string certificate_file;

@@ -72,6 +72,11 @@ std::vector<Event> Journal::logged_since(uint64_t& cursor,
   return found;
 }
 
+void Journal::count_dropped(uint64_t events) {
+  const std::scoped_lock lock(mutex_);
+  seen_.fired_dropped += events;
+}
+
 void Journal::count_tunnel(const http::Origin& origin) {
   const std::scoped_lock lock(mutex_);
   tally(seen_.tunnels, origin.host_port(), "(others)");

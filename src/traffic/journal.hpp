@@ -62,6 +62,8 @@ class Journal : Pinned {
   void count_miss() { ++misses_; }
   void note_request(uint64_t number, const faults::Subject& subject, bool matched);
   void record(Event event);
+  /// For faults that fired, and whose events never came.
+  void count_dropped(uint64_t events);
   void count_tunnel(const http::Origin& origin);
   void note_problem(std::string_view raw);
 

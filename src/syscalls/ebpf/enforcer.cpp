@@ -86,7 +86,9 @@ class Programs final : public process::Interceptor {
       bpf_map_lookup_elem(map("rules"), &i, &rule);
       // The counts come from the kernel's, since the log may have dropped events.
       policy_.experiments[i]->count_match(rule.matched);
-      policy_.experiments[i]->count_fired(rule.fired - policy_.experiments[i]->fired());
+      const uint64_t unlogged = rule.fired - policy_.experiments[i]->fired();
+      policy_.experiments[i]->count_fired(unlogged);
+      policy_.journal.count_dropped(unlogged);
     }
     return {};
   }

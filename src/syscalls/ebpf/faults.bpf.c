@@ -111,7 +111,10 @@ CHECKED_ONCE __u64 claim(__u32 index) {
 CHECKED_ONCE int report(__u32 index, __u32 call, __u64 number) {
   const __u32 only = 0;
   const struct Member* self = member();
-  struct MishapEvent* event = self ? bpf_ringbuf_reserve(&events, sizeof *event, 0) : 0;
+  struct MishapEvent* event = 0;
+  // Under a kprobe the kernel does not wait for the ring's lock.
+  for (int turn = 0; self && !event && turn < MOST_RIVALS; ++turn)
+    event = bpf_ringbuf_reserve(&events, sizeof *event, 0);
   if (!event) return 0;
   event->number = number;
   event->rule = index;

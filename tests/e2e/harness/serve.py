@@ -10,9 +10,9 @@ from .wire import PATIENCE
 
 
 class Serve(Running):
-    def __init__(self, home, flags, env=None):
+    def __init__(self, home, flags, env=None, port=0, api_port=0):
         self.home, self.env, self.open = home, {"MISHAP_HOME": str(home)} | (env or {}), []
-        command = [BINARY, "serve", "--json", "--port", 0, "--api-port", 0, *flags]
+        command = [BINARY, "serve", "--json", "--port", port, "--api-port", api_port, *flags]
         self.process = subprocess.Popen(
             list(map(str, command)),
             env=environment(**self.env),
