@@ -29,11 +29,10 @@ def scaling(build: Path, origin: Origin) -> tuple[str, str]:
 
 def overhead(build: Path, origin: Origin) -> tuple[str, str]:
     script = "".join(f"curl -so /dev/null http://{HOST}:{origin.plain}/1k;" for _ in range(3)) + "true"
-    all_cores = ",".join(map(str, servers.CPUS))
 
     def seconds_a_run(wrapper: list[object]) -> float:
         start = time.perf_counter()
-        command = servers.pinned(all_cores, [*wrapper, "sh", "-c", script])
+        command = servers.pinned(servers.ALL_CPUS, [*wrapper, "sh", "-c", script])
         output = subprocess.run(command, env=servers.clean_environment(), capture_output=True, check=True).stdout
         return (time.perf_counter() - start) / (int(json.loads(output)["runs"]) if wrapper else 1)
 

@@ -10,6 +10,7 @@ import cpu
 import footprint
 import judging
 import llm
+import page
 import servers
 import serving
 import syscalls
@@ -22,7 +23,16 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     os.sched_setaffinity(0, {int(servers.LOAD_CPU)})
     with tempfile.TemporaryDirectory() as folder, servers.nginx(Path(folder)) as origin:
-        for table in (cpu.table, serving.table, llm.table, judging.table, tcp.table, syscalls.table, footprint.table):
+        for table in (
+            cpu.table,
+            serving.table,
+            llm.table,
+            judging.table,
+            tcp.table,
+            syscalls.table,
+            page.table,
+            footprint.table,
+        ):
             for line in table(build, origin, lambda name: not words or any(word in name.lower() for word in words)):
                 print(line, flush=True)
             print()

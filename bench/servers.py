@@ -13,6 +13,7 @@ from pathlib import Path
 CPUS = sorted(os.sched_getaffinity(0))
 # The proxy has a core to itself; the origin and the load share another.
 PROXY_CPU, LOAD_CPU = str(CPUS[0]), str(CPUS[-1])
+ALL_CPUS = ",".join(map(str, CPUS))
 HOST = "localhost"
 TLS13 = "TLS_AES_128_GCM_SHA256"
 
@@ -236,7 +237,7 @@ def mishap(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterat
 
 @contextmanager
 def serve(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterator[Proxy]:
-    port = free_port()
+    port, api_port = free_port(), free_port()
     home = origin.folder / f"home{port}"
     command: list[object] = [
         "env",
@@ -248,9 +249,9 @@ def serve(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterato
         "--port",
         port,
         "--api-port",
-        0,
+        api_port,
     ]
     command += ["--config", scenario or write_scenario(origin), "--upstream-ca", origin.certificate]
     with running(pinned(PROXY_CPU, command), port) as pid:
         subprocess.run([binary, "scenarios"], env={"MISHAP_HOME": str(home)}, check=True, stdout=subprocess.DEVNULL)
-        yield Proxy("mishap", pid, {}, home / "ca.pem", port)
+        yield Proxy("mishap", pid, {"api": api_port}, home / "ca.pem", port)

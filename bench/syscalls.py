@@ -40,7 +40,7 @@ def take_turns(origin: Origin, wrappers: list[list[object]], turn: str, count: i
     samples: list[list[float]] = [[] for _ in wrappers]
     for _ in range(ROUNDS):
         for wrapper, values in zip(wrappers, samples):
-            words = servers.pinned(",".join(map(str, servers.CPUS)), [*wrapper, *command])
+            words = servers.pinned(servers.ALL_CPUS, [*wrapper, *command])
             values.append(float(subprocess.run(words, env=servers.clean_environment(), capture_output=True).stdout))
     return samples
 

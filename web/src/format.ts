@@ -7,7 +7,11 @@ export function formatSize(bytes: number): string {
 }
 
 export function formatTime(ms: number): string {
-  return ms < 10 ? `${ms.toFixed(1)} ms` : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+  return ms < 10
+    ? `${ms.toFixed(ms < 1 ? 2 : 1)} ms`
+    : ms < 1000
+      ? `${Math.round(ms)} ms`
+      : `${(ms / 1000).toFixed(1)} s`;
 }
 
 export const counted = (count: number, noun: string): string =>

@@ -96,7 +96,7 @@ function MapLocal(): VNode {
       />
       <Field path={["map_local", "headers"]} label="Headers" hint="Name: value" codec={PAIRS} lines={2} />
       <Field path={["map_local", "body"]} label="Body" lines={8} />
-      <Field path={["map_local", "file"]} label="Or a file" hint="Its whole path, on the machine that mishap runs on" />
+      <Field path={["map_local", "file"]} label="Or a file" hint="Its whole path" />
     </fieldset>
   );
 }

@@ -99,9 +99,7 @@ function WhatGoesWrong({ path }: { path: Path }): VNode {
       <Field path={[...path, "delay"]} label="Delay first" hint="None; or 3s, 1s..5s" />
       {kind?.answers && (
         <Labelled label="">
-          {() => (
-            <Check path={[...path, "after_origin"]} label="Let the server do the work first, and lose its answer" />
-          )}
+          {() => <Check path={[...path, "after_origin"]} label="After the server has done the work" />}
         </Labelled>
       )}
     </>

@@ -16,7 +16,7 @@ const barWidth = (ms: number): string => `${Math.min(100, Math.max(3, (100 * Mat
 
 function RequestRow({ row, index, accused }: { row: Row; index: number; accused: boolean }): VNode {
   const failed = row.failure !== null || (row.status ?? 0) >= 400;
-  const note = row.failure ?? row.fault;
+  const note = row.failure ?? (row.fault === `Answered ${row.status}` ? null : row.fault);
   return (
     <div
       id={`request-${row.number}`}
