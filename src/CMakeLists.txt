@@ -29,6 +29,10 @@ endif()
 mishap_layer(explore USES report runner)
 mishap_layer(cli USES explore mcp PRIVATE dep::cli11)
 
+# The providers' files have the same names for the same jobs, so they cannot be compiled as one.
+file(GLOB providers llm/providers/*.cpp)
+set_property(SOURCE ${providers} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB built_ins CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/scenarios/*.yaml")
 mishap_embed(mishap_config built_ins ${built_ins})
 mishap_embed(mishap_report style_sheet "${CMAKE_CURRENT_SOURCE_DIR}/report/report.css")
@@ -38,3 +42,8 @@ set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS MISHAP_VERSION
 
 add_executable(mishap main.cpp)
 target_link_libraries(mishap PRIVATE mishap_cli)
+
+if(LINUX AND NOT MISHAP_SANITIZE)
+  add_executable(mishap-static EXCLUDE_FROM_ALL main.cpp static_names.cpp)
+  target_link_libraries(mishap-static PRIVATE mishap_cli -static)
+endif()

@@ -2,8 +2,14 @@ mishap_dependency(gtest HEADER gmock/gmock.h PACKAGE "libgtest-dev and libgmock-
 mishap_dependency(rapidcheck HEADER rapidcheck/gtest.h PACKAGE librapidcheck-dev LIBRARIES rapidcheck)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(mishap-tests main.cpp ${sources})
+add_executable(mishap-tests main.cpp fuzz/parsers.cpp ${sources})
+target_compile_definitions(mishap-tests PRIVATE MISHAP_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 target_include_directories(mishap-tests PRIVATE .)
 target_link_libraries(mishap-tests PRIVATE mishap_cli dep::gtest dep::rapidcheck)
 target_precompile_headers(mishap-tests PRIVATE <chrono> <filesystem> <fmt/format.h> <gmock/gmock.h> <rapidcheck/gtest.h>)
 add_test(NAME unit COMMAND mishap-tests)
+
+add_executable(mishap-fuzz EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/parsers.cpp)
+set_property(TARGET mishap-fuzz PROPERTY UNITY_BUILD OFF)
+target_include_directories(mishap-fuzz PRIVATE .)
+target_link_libraries(mishap-fuzz PRIVATE mishap_config mishap_net mishap_traffic -fsanitize=fuzzer)

@@ -60,8 +60,8 @@ fetch_guest_kernel() {
   rm -r build/guest/package
 }
 
-# build PRESET [CMAKE OPTIONS…]
-build() {
+# configure PRESET [CMAKE OPTIONS…]
+configure() {
   local preset=$1
   shift
   install_packages clang-19 lld-19 llvm-19 cmake ninja-build libboost1.81-dev libbpf-dev libbrotli-dev libcli11-dev \
@@ -69,7 +69,12 @@ build() {
     libfmt-dev libnghttp2-dev libre2-dev libssl-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   command -v npm >/dev/null || install_packages nodejs npm
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
-  cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
+}
+
+# build PRESET [CMAKE OPTIONS…]
+build() {
+  configure "$@"
+  cmake --build --preset "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
 }
 
 # Puts Node 24 first on PATH for the tests, and installs the npm packages that they use.

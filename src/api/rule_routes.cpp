@@ -18,42 +18,42 @@ Reply rule_reply(const Call& call, std::string_view name, int status = 200) {
   return json_reply(describe(call.catalogue().rule(name)), status);
 }
 
-Reply list(const Call& call) {
+Reply list_rules(const Call& call) {
   Json all = Json::array();
   for (const auto& entry : call.catalogue().rules()) all.push_back(describe(entry));
   return json_reply(all);
 }
 
-Reply create(const Call& call) {
+Reply create_rule(const Call& call) {
   const config::RuleDefinition definition = config::read_rule(call.document(), "");
   call.catalogue().add(definition);
   return rule_reply(call, definition.rule->name, 201);
 }
 
-Reply full_reply(const Call& call, std::string_view name) {
+Reply full_rule_reply(const Call& call, std::string_view name) {
   const control::RuleEntry& entry = call.catalogue().rule(name);
   return json_reply(with_definition(describe(entry), entry.source));
 }
 
-Reply show(const Call& call) { return full_reply(call, call.name); }
+Reply show_rule(const Call& call) { return full_rule_reply(call, call.name); }
 
-Reply update(const Call& call) {
+Reply update_rule(const Call& call) {
   const config::Node node = call.document();
   const auto definition = config::read_rule(
       node.find("name") != nullptr ? node : node.with("name", call.catalogue().rule(call.name).name), "");
   if (call.flag("check")) return json_reply(with_definition({{"name", definition.rule->name}}, definition.source));
   require_version(call, call.catalogue().rule(call.name).source);
   call.catalogue().update(call.name, definition);
-  return full_reply(call, definition.rule->name);
+  return full_rule_reply(call, definition.rule->name);
 }
 
 template <bool On>
-Reply switch_to(const Call& call) {
+Reply switch_rule_to(const Call& call) {
   call.catalogue().switch_rule(call.name, On);
   return rule_reply(call, call.name);
 }
 
-Reply remove(const Call& call) {
+Reply remove_rule(const Call& call) {
   Reply last_state = rule_reply(call, call.name);
   call.catalogue().remove_rule(call.name);
   return last_state;
@@ -69,13 +69,13 @@ Reply import(const Call& call) {
 
 std::vector<Route> rule_routes() {
   return {
-      {"GET", "rules", {}, list},
-      {"POST", "rules", {}, create},
-      {"GET", "rules/*", {}, show},
-      {"PUT", "rules/*", {"check", "version"}, update},
-      {"DELETE", "rules/*", {}, remove},
-      {"POST", "rules/*/on", {}, switch_to<true>},
-      {"POST", "rules/*/off", {}, switch_to<false>},
+      {"GET", "rules", {}, list_rules},
+      {"POST", "rules", {}, create_rule},
+      {"GET", "rules/*", {}, show_rule},
+      {"PUT", "rules/*", {"check", "version"}, update_rule},
+      {"DELETE", "rules/*", {}, remove_rule},
+      {"POST", "rules/*/on", {}, switch_rule_to<true>},
+      {"POST", "rules/*/off", {}, switch_rule_to<false>},
       {"GET",
        "export",
        {},

@@ -40,7 +40,7 @@ uint64_t number_in_path(const Call& call) {
   return *number;
 }
 
-Reply list(const Call& call) {
+Reply list_traffic(const Call& call) {
   Json all = Json::array();
   for (const auto& record : call.service.traffic(read_filter(call))) all.push_back(traffic::summarize(*record));
   return json_reply(all);
@@ -100,7 +100,7 @@ std::vector<Route> traffic_routes() {
   const std::vector<std::string_view> filters{"url",    "method", "app",       "operation",
                                               "status", "broken", "in_flight", "limit"};
   return {
-      {"GET", "traffic", filters, list},
+      {"GET", "traffic", filters, list_traffic},
       {"GET", "traffic.har", filters,
        [](const Call& call) { return json_reply(traffic::to_har(call.service.traffic(read_filter(call)))); }},
       {"DELETE", "traffic", {}, clear},

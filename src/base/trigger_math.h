@@ -10,14 +10,8 @@
 
 typedef unsigned long long MishapNumber;
 
-enum MishapTrigger {
-  MishapAlways,
-  MishapFirst,
-  MishapAfter,
-  MishapNth,
-  MishapEvery,
-  MishapDuring
-};  // NOLINT(performance-enum-size)
+// NOLINTNEXTLINE(performance-enum-size): C has no way to say that.
+enum MishapTrigger { MishapAlways, MishapFirst, MishapAfter, MishapNth, MishapEvery, MishapDuring };
 
 /// Folds `value` into `state` with SplitMix64's finaliser.
 MISHAP_PURE MishapNumber mishap_mix(MishapNumber state, MishapNumber value) {

@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "cli/remote_flags.hpp"
+#include "cli/self_description.hpp"
 #include "control/errors.hpp"
 #include "mcp/server.hpp"
 #include "traffic/redact.hpp"
@@ -40,6 +41,7 @@ class CommandLine {
     add_templates();
     add_check();
     add_version();
+    add_self_description();
     app_.add_subcommand("help", "Print this, or a command's flags")->add_option("command", name_);
   }
 
@@ -60,6 +62,7 @@ class CommandLine {
   void add_templates();
   void add_check();
   void add_version();
+  void add_self_description();
   static void refuse_extras(const CLI::App& command);
 
   CLI::App app_{"mishap breaks chosen requests on purpose, and tells you whether your app coped.", "mishap"};
@@ -228,6 +231,15 @@ void CommandLine::add_version() {
   add_json_flag(version);
 }
 
+void CommandLine::add_self_description() {
+  add_command(app_, "completion", "Print the completion script for a shell",
+              [this] { return print(completion_script(name_)), ExitCode::Passed; })
+      ->add_option("SHELL", name_, "bash, fish or zsh")
+      ->required()
+      ->type_name("");
+  add_command(app_, "__manual", "", [this] { return print(manual_page(app_)), ExitCode::Passed; })->group("");
+}
+
 void CommandLine::refuse_extras(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
   if (extras.empty()) return;
@@ -255,6 +267,8 @@ void CommandLine::refuse_extras(const CLI::App& command) {
 }
 
 ExitCode CommandLine::execute() {
+  if (!run_.typed.empty() && run_.typed.front() == "__complete")
+    return print(completions(app_, std::span(run_.typed).subspan(1))), ExitCode::Passed;
   const bool runs = !run_.typed.empty() && (run_.typed.front() == "run" || run_.typed.front() == "explore");
   const auto dashes = runs ? std::ranges::find(run_.typed, "--") : run_.typed.end();
   try {

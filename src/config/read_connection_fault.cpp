@@ -26,14 +26,14 @@ Action read_drop(const Keys& keys) {
   return Drop{{.fraction = std::nullopt, .bytes = size_of(after)}};
 }
 
-Action read_trickle(const Keys& keys) {
+Action read_bandwidth(const Keys& keys) {
   Trickle trickle;
   if (const Node* rate = keys.value("trickle")) trickle.bytes_per_second = rate->check(parse_rate(rate->text()));
   if (keys.flag("shared")) trickle.shared = std::make_shared<Pace>(trickle.bytes_per_second);
   return trickle;
 }
 
-Action read_stall(const Keys& keys) {
+Action read_pulled_cable(const Keys& keys) {
   const Node& after = keys.require("stall_after", "4KiB");
   if (const auto bytes = parse_size(after.text())) return Stall{.after = *bytes, .unit = Stall::Unit::Bytes};
   const auto time = parse_duration(after.text());
@@ -72,8 +72,8 @@ const std::vector<FaultKind>& connection_fault_kinds() {
       {.keys = {"timeout"}, .read = read_timeout},
       {.keys = {"reset"}, .read = read_reset},
       {.keys = {"drop"}, .read = read_drop},
-      {.keys = {"trickle", "shared"}, .read = read_trickle},
-      {.keys = {"stall_after"}, .read = read_stall},
+      {.keys = {"trickle", "shared"}, .read = read_bandwidth},
+      {.keys = {"stall_after"}, .read = read_pulled_cable},
       {.keys = {"slice", "gap"}, .read = read_slice},
       {.keys = {"slow_close"}, .read = read_slow_close},
       {.keys = {"lifetime"}, .read = read_lifetime},

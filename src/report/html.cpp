@@ -15,7 +15,7 @@ std::string_view class_of(Sheet::Tone tone) {
   return std::array{"good", "warning", "bad", "neutral"}.at(static_cast<size_t>(tone));
 }
 
-std::string text_at(const Json& object, const char* key) { return escape_markup(object.at(key).get<std::string>()); }
+std::string escaped_at(const Json& object, const char* key) { return escape_markup(object.at(key).get<std::string>()); }
 
 std::string time_of(double ms) { return format_duration(from_seconds(ms / 1000)); }
 
@@ -26,7 +26,7 @@ std::string timeline_html(const Json& timeline) {
   const double scale = std::max(length, 100.0);  // Or an instant failure would look like a long one.
   const auto total = timeline.at("total").get<uint64_t>();
   std::string html =
-      fmt::format(R"(<div class="call"><p><code>{}</code><span>{}{} in {}</span></p>)", text_at(timeline, "call"),
+      fmt::format(R"(<div class="call"><p><code>{}</code><span>{}{} in {}</span></p>)", escaped_at(timeline, "call"),
                   total > attempts.size() ? fmt::format("{} of ", attempts.size()) : "", counted(total, "attempt"),
                   time_of(length));
   for (const Json& attempt : attempts) {
@@ -38,7 +38,7 @@ std::string timeline_html(const Json& timeline) {
         attempt.at("failed") == true     ? "bad"
         : attempt.at("injected") == true ? "warning"
                                          : "good",
-        100 * start / scale, 100 * took / scale, time_of(took), text_at(attempt, "result"));
+        100 * start / scale, 100 * took / scale, time_of(took), escaped_at(attempt, "result"));
   }
   return html + "</div>\n";
 }
@@ -47,9 +47,9 @@ std::string case_html(const Sheet::Case& one) {
   std::string html = fmt::format(R"(<section class="{}"><h3>{}</h3><p>{}</p>)", class_of(one.tone),
                                  escape_markup(one.name), escape_markup(one.message));
   for (const Json* finding : one.findings) {
-    html += fmt::format("<p><b>{}</b>: {}</p>{}", escape_markup(heading_of(*finding)), text_at(*finding, "message"),
+    html += fmt::format("<p><b>{}</b>: {}</p>{}", escape_markup(heading_of(*finding)), escaped_at(*finding, "message"),
                         timeline_html(finding->at("timeline")));
-    if (finding->contains("remedy")) html += fmt::format(R"(<p class="remedy">{}</p>)", text_at(*finding, "remedy"));
+    if (finding->contains("remedy")) html += fmt::format(R"(<p class="remedy">{}</p>)", escaped_at(*finding, "remedy"));
   }
   for (const Json* timeline : one.findings.empty() ? one.timelines : std::vector<const Json*>())
     html += timeline_html(*timeline);

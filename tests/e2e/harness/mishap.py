@@ -51,8 +51,9 @@ class Running:
     def dial_forward(self, number=1):
         return self.dial(int(self.env[f"MISHAP_FORWARD_{number}"].rsplit(":", 1)[1]))
 
-    def tunnel(self, authority):
-        sock = self.dial()
+    def tunnel(self, authority, keep=True):
+        """Unless it is kept, closing it is up to the caller."""
+        sock = self.dial() if keep else socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
         sock.sendall(f"CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n\r\n".encode())
         answer = read_until(sock)
         assert answer.startswith(b"HTTP/1.1 200"), answer

@@ -21,12 +21,12 @@ class Wire:
     """A socket that one thread reads while others write, which a TLS socket does not allow by itself."""
 
     def __init__(self, sock):
-        self.sock, self.lock = sock, threading.Lock()
+        self.sock, self.lock, self.patience = sock, threading.Lock(), PATIENCE
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         sock.setblocking(False)
 
     def _retry(self, call, event):
-        for _ in range(PATIENCE * 20):
+        for _ in range(int(self.patience * 20)):
             with self.lock:
                 try:
                     return call()
@@ -59,7 +59,7 @@ class Wire:
 
 def quietly(call, *args):
     try:
-        call(*args)
+        return call(*args)
     except (OSError, h2.exceptions.ProtocolError):
         pass
 
