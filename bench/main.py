@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cpu
 import footprint
+import interfaces
 import judging
 import llm
 import page
@@ -31,6 +32,7 @@ def main() -> None:
             tcp.table,
             syscalls.table,
             page.table,
+            interfaces.table,
             footprint.table,
         ):
             for line in table(build, origin, lambda name: not words or any(word in name.lower() for word in words)):

@@ -236,7 +236,9 @@ def mishap(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterat
 
 
 @contextmanager
-def serve(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterator[Proxy]:
+def serve(
+    binary: Path, origin: Origin, scenario: Path | None = None, workers: int = 1, cpus: str = PROXY_CPU
+) -> Iterator[Proxy]:
     port, api_port = free_port(), free_port()
     home = origin.folder / f"home{port}"
     command: list[object] = [
@@ -245,13 +247,13 @@ def serve(binary: Path, origin: Origin, scenario: Path | None = None) -> Iterato
         binary,
         "serve",
         "--workers",
-        1,
+        workers,
         "--port",
         port,
         "--api-port",
         api_port,
     ]
     command += ["--config", scenario or write_scenario(origin), "--upstream-ca", origin.certificate]
-    with running(pinned(PROXY_CPU, command), port) as pid:
+    with running(pinned(cpus, command), port) as pid:
         subprocess.run([binary, "scenarios"], env={"MISHAP_HOME": str(home)}, check=True, stdout=subprocess.DEVNULL)
         yield Proxy("mishap", pid, {"api": api_port}, home / "ca.pem", port)

@@ -1,6 +1,7 @@
-"""A shop's API on loopback. It prints its URL, and serves until it is stopped."""
+"""A shop's API on loopback, on the given port or any. It prints its URL, and serves until it is stopped."""
 
 import json
+import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 ANSWERS = {
@@ -30,6 +31,6 @@ class Shop(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Shop)
+    server = ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 0), Shop)
     print(f"http://localhost:{server.server_port}", flush=True)
     server.serve_forever()

@@ -148,6 +148,8 @@ std::string shell_quote(std::string_view word) {
   for (const char c : word) {
     if (c == '\'') {
       out += spelled ? "\\'" : "'\\''";
+    } else if (c == '\n') {
+      out += "\\n";
     } else if (c == '\\' && spelled) {
       out += "\\\\";
     } else {

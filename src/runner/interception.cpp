@@ -90,7 +90,7 @@ void Interception::set_up(const Options& options, control::Service& service) {
   const faults::Lineup& lineup = service.catalogue().snapshot()->lineup;
   if (!options.offline) look_up_names(lineup, shared.addresses);
   syscalls::Policy policy{.experiments = lineup.on_layer(faults::Layer::Syscall),
-                          .spared_files = syscalls::files_to_spare(options.own_folder),
+                          .spared_files = syscalls::SparedFiles(options.own_folder),
                           .spared_port = shared.api->address.port(),
                           .addresses = shared.addresses,
                           .journal = shared.journal};

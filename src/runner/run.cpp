@@ -43,6 +43,23 @@ Environment environment_for_command(const proxy::Shared& shared, const std::file
   return environment;
 }
 
+void require_ports_to_shut(const config::RulesFile& given, const proxy::Shared& shared) {
+  for (const config::ScenarioDefinition& entry : given.scenarios) {
+    for (const faults::Experiment& experiment : entry.scenario.experiments) {
+      const auto is_its_port = [&](const proxy::Listener& listener) {
+        return listener.forward && listener.forward->tcp &&
+               experiment.match.matches(listener.forward->endpoint(), nullptr);
+      };
+      if (entry.enabled && experiment.faults.front().is<faults::ShutPort>() &&
+          std::ranges::none_of(shared.listeners, is_its_port))
+        throw UsageError(
+            fmt::format("'{}' needs a port to shut: add --forward PORT=tcp://HOST:PORT for its match, or fail the "
+                        "syscall connect instead",
+                        experiment.name));
+    }
+  }
+}
+
 verdict::CommandOutcome time_command(process::Child& child, std::span<const std::string> command,
                                      const Environment& environment) {
   const auto start = Clock::now();
@@ -64,6 +81,7 @@ verdict::RunResult run(const RunOptions& options, config::RulesFile given, const
   shared.decrypt_all = options.record || options.replay;
   if (options.record) shared.capture.emplace(*options.record);
   set_up_network(options.network, inherited, options.selection.narrowing.provider, shared);
+  require_ports_to_shut(given, shared);
 
   process::Child child(options.isolated ? process::Child::Company::Isolated : process::Child::Company::Shared);
   const process::TemporaryFolder folder(inherited);

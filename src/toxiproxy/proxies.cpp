@@ -155,7 +155,7 @@ Proxies::Attached Proxies::attach(const Proxy& proxy, Toxic toxic, uint64_t line
     try {
       service_.catalogue().scenario(*name);
     } catch (const std::runtime_error& error) {
-      bad_body(error.what());
+      bad_body(std::string(error.what()) + "; mishap scenarios create makes one");
     }
     return {.toxic = std::move(toxic), .lineage = lineage};
   }

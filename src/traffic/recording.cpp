@@ -3,6 +3,7 @@
 #include "base/base64.hpp"
 #include "base/file.hpp"
 #include "base/json.hpp"
+#include "traffic/body_identity.hpp"
 #include "traffic/redact.hpp"
 
 namespace mishap::traffic {
@@ -15,38 +16,8 @@ std::string line_of(std::string_view method, const http::Origin& origin, std::st
   return fmt::format("{} {}{}", method, origin.url(), http::percent_decode(redact(target)));
 }
 
-void append_canonical(JsonView value, std::string& out) {
-  if (value.is_object()) {
-    auto members = value.members();
-    std::ranges::sort(members, {}, [](const auto& member) { return member.first; });
-    out += '{';
-    for (const auto& [key, member] : members) append_canonical(member, out += json_quote(key));
-    out += '}';
-  } else if (value.is_array()) {
-    out += '[';
-    for (const JsonView item : value.items()) append_canonical(item, out);
-    out += ']';
-  } else {
-    out.append(value.dump()) += ',';
-  }
-}
-
-/// The same for bodies that differ only in credentials, the layout of JSON, or the boundary between parts.
-std::string canonical_body(std::string_view body) {
-  const std::string text = is_utf8_text(body) || body.starts_with("--") ? redact(body) : std::string(body);
-  std::string canonical;
-  if (const JsonDocument json(text); json.root().exists()) {
-    append_canonical(json.root(), canonical);
-    return canonical;
-  }
-  const std::string_view boundary = std::string_view(text).substr(0, text.find("\r\n"));
-  if (!text.starts_with("--") || boundary.size() == text.size()) return text;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(boundary, start), text.size());
-    canonical.append(text, start, end - start);
-    start = end + boundary.size();
-  }
-  return canonical;
+std::string content_of_request(std::string_view range, std::string_view body) {
+  return fmt::format("{}\n{}", range, canonical_body(body));
 }
 
 }  // namespace
@@ -70,7 +41,7 @@ class HarReader {
     if (const std::string_view flaw = flaw_for(method); !flaw.empty()) {
       recording.unusable_[line] = flaw;
     } else {
-      recording.entries_[line][canonical_body(request_body())].responses.push_back(response_to(method));
+      recording.entries_[line][content_of_request(range(), request_body())].responses.push_back(response_to(method));
     }
   }
 
@@ -111,6 +82,13 @@ class HarReader {
     auto bytes = base64_decode(content["text"].text());
     if (!bytes) fail(pointer + "/text", "this is not base64");
     return std::move(*bytes);
+  }
+
+  std::string_view range() const {
+    for (const JsonView field : entry_.at("/request/headers").items()) {
+      if (iequals(field["name"].text(), "range")) return field["value"].text();
+    }
+    return "";
   }
 
   std::string request_body() const {
@@ -182,7 +160,7 @@ std::shared_ptr<Recording> Recording::load(const std::filesystem::path& path) {
 Recording::Replies* Recording::find(const faults::Subject& subject) {
   const auto bodies = entries_.find(line_of(subject.request().method, subject.origin(), subject.request().target));
   if (bodies == entries_.end() || !subject.body()) return nullptr;
-  const auto replies = bodies->second.find(canonical_body(*subject.body()));
+  const auto replies = bodies->second.find(content_of_request(subject.request().headers.get("range"), *subject.body()));
   return replies == bodies->second.end() ? nullptr : &replies->second;
 }
 
@@ -192,7 +170,7 @@ std::string Recording::explain_miss(const faults::Subject& subject) const {
   const std::string line = line_of(subject.request().method, subject.origin(), subject.request().target);
   const std::string shown = shorten(line, kLongest);
   const std::string lead = fmt::format("the recording has no answer to {}", shown);
-  if (entries_.contains(line)) return lead + "; the nearest entry has that method and URL, with another body";
+  if (entries_.contains(line)) return lead + "; the nearest entry has that method and URL, with another body or range";
   if (const auto flaw = unusable_.find(line); flaw != unusable_.end())
     return lead + "; it has such an entry, but " + flaw->second;
   // Among its neighbours in the alphabet, so that a miss costs the same in a recording of any size.

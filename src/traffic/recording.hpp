@@ -35,7 +35,7 @@ class Recording : Pinned {
  private:
   friend class HarReader;
 
-  /// By method and URL, and then by body; all redacted.
+  /// By method and URL, and then by range and body; all redacted.
   std::map<std::string, StringMap<Replies>> entries_;
   std::set<std::string> origins_;
   std::set<uint16_t> ports_;

@@ -82,6 +82,11 @@ Extent secret_after(std::string_view name, std::string_view rest) {
   if (name == "Bearer" && argument) return until_any(rest, 1, " \"'\n");
   // A part of a multipart form: name="password", an empty line, the value.
   if (rest.starts_with("\"\r\n\r\n") && is_secret_name(name)) return until_any(rest, 5, "\r");
+  if (rest.starts_with('>') && is_secret_name(name)) {
+    const Extent element = until_any(rest, 1, "<\n");
+    return rest.substr(element.end).starts_with("</") && !trim(rest.substr(1, element.end - 1)).empty() ? element
+                                                                                                        : Extent{};
+  }
   const size_t colon = rest.find_first_not_of("\\\"' ");
   const bool port = rest.size() > 1 && rest[0] == ':' && is_digit(rest[1]);
   const bool labelled = colon != kNone && rest[colon] == ':' && !port;
@@ -93,6 +98,13 @@ Extent secret_after(std::string_view name, std::string_view rest) {
 
 }  // namespace
 
+/// Some values cannot be credentials, and a recording that is to be replayed needs them.
+static bool is_harmless(std::string_view name, std::string_view value, bool bare_json) {
+  constexpr size_t kShortestKey = 16;
+  if (bare_json && contains(std::array{"true", "false", "null"}, trim(value))) return true;
+  return iequals(name, "key") && value.size() < kShortestKey;
+}
+
 bool is_secret_name(std::string_view name) {
   std::string letters = to_lower(http::percent_decode(name));
   std::erase_if(letters, [](char c) { return !is_letter(c); });
@@ -100,6 +112,9 @@ bool is_secret_name(std::string_view name) {
   constexpr auto kEndings = std::to_array<std::string_view>(
       {"authorization", "cookie", "password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey",
        "secretkey", "privatekey", "subscriptionkey", "signature", "credential", "credentials", "assertion"});
+  constexpr auto kCursors =
+      std::to_array<std::string_view>({"pagetoken", "nexttoken", "continuationtoken", "paginationtoken"});
+  if (std::ranges::any_of(kCursors, [&](auto ending) { return letters.ends_with(ending); })) return false;
   return contains(kWhole, letters) ||
          std::ranges::any_of(kEndings, [&](auto ending) { return letters.ends_with(ending); });
 }
@@ -111,7 +126,9 @@ std::string redact(std::string_view text) {
     out += name;
     text.remove_prefix(name.size());
     if (!in_name(name[0])) continue;
-    if (const Extent secret = secret_after(name, text); secret.start < secret.end) {
+    if (const Extent secret = secret_after(name, text);
+        secret.start < secret.end &&
+        !is_harmless(name, text.substr(secret.start, secret.end - secret.start), secret.bare_json)) {
       const std::string_view quote = secret.bare_json ? "\"" : "";
       out.append(text.substr(0, secret.start)).append(quote).append(kRedacted).append(quote);
       text.remove_prefix(secret.end);
@@ -121,7 +138,12 @@ std::string redact(std::string_view text) {
 }
 
 std::string redact_value(std::string_view name, std::string_view value) {
-  return is_secret_name(name) ? std::string(kRedacted) : redact(value);
+  // A cookie keeps its name and its attributes, so that a client can still take it.
+  if (const size_t equals = value.find('='); iequals(name, "set-cookie") && equals < value.find(';'))
+    return std::string(value.substr(0, equals + 1))
+        .append(kRedacted)
+        .append(value.substr(std::min(value.find(';'), value.size())));
+  return is_secret_name(name) && !is_harmless(name, value, false) ? std::string(kRedacted) : redact(value);
 }
 
 std::vector<std::string> redact_command(std::span<const std::string> words) {

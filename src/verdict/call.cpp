@@ -6,8 +6,7 @@ namespace {
 using traffic::Attempt;
 using Ending = Attempt::Ending;
 
-constexpr size_t kFirstShown = 12;
-constexpr size_t kLatestShown = 4;
+constexpr size_t kMostShown = 16;
 /// A client's leaving is noticed a little after it has moved on.
 constexpr Duration kNoticeLag = 20ms;
 /// Streams that a client opened together arrive within this of one another.
@@ -41,8 +40,7 @@ Call::Call(std::shared_ptr<const traffic::RequestLine> request, bool write, cons
 }
 
 void Call::note(const Attempt& attempt) {
-  if (timeline.attempts.size() == kFirstShown + kLatestShown)
-    timeline.attempts.erase(timeline.attempts.begin() + kFirstShown);
+  if (timeline.attempts.size() == kMostShown) timeline.attempts.pop_back();
   timeline.attempts.push_back(attempt);
   ++timeline.total;
   if (attempt.experiment && !contains(experiments, attempt.experiment)) experiments.push_back(attempt.experiment);
@@ -62,47 +60,52 @@ void Call::add(const Attempt& attempt, Marks marks) {
   // thread.
   const bool beside =
       attempt.connected && gap < kSameBatch && !previous.connection.expired() && marks.retry_count.value_or(0) == 0;
-  if (!parallel && !beside && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()));
+  if (!parallel && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()), beside);
   marks_ = marks;
   note(attempt);
 }
 
-void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap) {
+void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap, bool in_doubt) {
   const Attempt& previous = last();
   const Duration waited = std::max<Duration>(attempt.started - failed_at(previous), 0s);
   const bool marked = marks.retry_count.value_or(0) > 0;
   // The SDK says that this is a new call: a layer above it is retrying, or the next test has the same request.
   const bool anew = marks.retry_count == 0;
+  const bool restart = anew && marks_.retry_count.value_or(0) > 0;
+  const bool early = !restart && previous.retry_after && waited + kClockSlack < *previous.retry_after;
+  const bool unkeyed = is_write && (marks.idempotency_key == 0 || marks.idempotency_key != marks_.idempotency_key);
+
+  // An expectation is the user's word that these are retries, so it takes those in doubt too.
+  if (!restart) shortest_gap = std::min(shortest_gap.value_or(waited), waited);
+  if (early && early_retries++ == 0) early_example = {*previous.retry_after, waited};
+  if (unkeyed) {
+    ++unkeyed_repeats;
+    key_changed = marks.idempotency_key != 0;
+  }
+  if (in_doubt) return;
+
   ++retries;
   marked_retries += marked ? 1 : 0;
   if (previous.retry_after.value_or(0s) < 1s) ++unbidden_retries;
-  if (anew && marks_.retry_count.value_or(0) > 0) {
+  if (restart) {
     ++restarts;
     return;
   }
-  shortest_gap = std::min(shortest_gap.value_or(waited), waited);
   if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
     ++immediate_retries;
-  if (previous.retry_after && waited + kClockSlack < *previous.retry_after) {
-    if (early_retries++ == 0) early_example = {*previous.retry_after, waited};
-    early_evidence += anew ? kProof / 3 : kProof;
-  }
+  if (early) early_evidence += anew ? kProof / 3 : kProof;
   if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
     permanent_status = previous.status;
     permanent_evidence += marked ? kProof : kProof / 2;
   }
-  if (is_write && (marks.idempotency_key == 0 || marks.idempotency_key != marks_.idempotency_key)) {
-    ++unkeyed_repeats;
-    key_changed = marks.idempotency_key != 0;
-    if (processed_ && attempt.origin_status != 0) ++duplicates;
-  }
+  if (unkeyed && processed_ && attempt.origin_status != 0) ++duplicates;
 }
 
 void Call::note_pace(Duration after_success) {
   constexpr Duration kJitter = 25ms;
   if (timeline.attempts.size() < 2 || marked_retries > 0) return;
   std::vector<Duration> gaps;
-  for (size_t i = 1; i < std::min(timeline.attempts.size(), kFirstShown); ++i)
+  for (size_t i = 1; i < std::min(timeline.attempts.size(), kMostShown - 1); ++i)
     gaps.push_back(timeline.attempts[i].started - timeline.attempts[i - 1].ended);
   std::ranges::sort(gaps);
   const Duration usual = gaps[gaps.size() / 2];

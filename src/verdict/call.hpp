@@ -8,7 +8,7 @@ namespace mishap::verdict {
 /// A call's attempts, to be shown.
 struct Timeline {
   std::shared_ptr<const traffic::RequestLine> request;
-  /// The first and the latest of them.
+  /// The first of them, and the latest one.
   std::vector<traffic::Attempt> attempts;
   uint64_t total = 0;
 };
@@ -76,7 +76,7 @@ struct Call {
 
  private:
   void note(const traffic::Attempt& attempt);
-  void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap);
+  void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap, bool in_doubt);
 
   Marks marks_;
   bool processed_ = false;

@@ -21,7 +21,7 @@ struct Nobody final : faults::Peer {
 uint64_t identity_of(uint64_t key, const traffic::Record& record) {
   const traffic::CapturedBody& body = record.request_body;
   // One whose body was never read cannot be told from another, so it is taken to be like none.
-  return body.ended ? mix(mix(key, body.size), std::hash<std::string_view>{}(body.bytes)) : mix(key, ~record.number());
+  return body.ended ? mix(mix(key, body.size), identity_of_body(body.bytes)) : mix(key, ~record.number());
 }
 
 Marks marks_of(const http::Request& request, const traffic::Record& record, bool write) {
@@ -102,7 +102,7 @@ void Judge::take(uint64_t key, const http::Request& request, const http::Origin&
   pace.succeeded = attempt.failed() ? std::nullopt : std::optional(attempt.ended);
 
   if (const auto open = concerns_a_call ? find(identity, attempt) : open_.end(); open != open_.end()) {
-    open->call.add(attempt, marks_of(request, record, open->call.is_write && !open->call.parallel));
+    open->call.add(attempt, open->call.parallel ? Marks() : marks_of(request, record, open->call.is_write));
     open_.splice(open_.end(), open_, open);
     return;
   }

@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "http/graphql.hpp"
 #include "llm/provider.hpp"
+#include "traffic/body_identity.hpp"
 
 namespace mishap::verdict {
 namespace {
@@ -23,6 +24,31 @@ bool names_a_read(std::string_view name) {
     return istarts_with(name, verb) &&
            (name.size() == verb.size() || name[verb.size()] < 'a' || name[verb.size()] > 'z');
   });
+}
+
+bool names_key(std::string_view text) {
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"idempoten", "dedup", "requestid", "clienttoken", "clientrequesttoken",
+                                       "ifmatch", "ifnonematch", "repeatability"});
+  std::string letters = to_lower(text);
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return letters.contains(word); });
+}
+
+/// The hash of a small JSON object's keys for idempotency, and that of all its other members. Nothing if it has none.
+std::optional<std::pair<uint64_t, uint64_t>> split_off_keys(std::string_view body) {
+  constexpr size_t kSmall = 16 * kKiB;
+  constexpr auto kHints = std::to_array<std::string_view>({"dempoten", "edup", "equest", "oken\""});
+  if (body.size() > kSmall || !body.starts_with('{') ||
+      std::ranges::none_of(kHints, [&](std::string_view hint) { return body.contains(hint); }))
+    return std::nullopt;
+  std::pair<uint64_t, uint64_t> hashes;
+  const JsonDocument document(body);
+  for (const auto& [name, value] : document.root().members()) {
+    uint64_t& hash = names_key(name) ? hashes.first : hashes.second;
+    hash = fold(fold(hash, name), value.dump());
+  }
+  return hashes.first != 0 ? std::optional(hashes) : std::nullopt;
 }
 
 bool body_asks_to_read(faults::Subject& subject) {
@@ -57,24 +83,22 @@ bool is_write(faults::Subject& subject) {
   return !body_asks_to_read(subject);
 }
 
+uint64_t identity_of_body(std::string_view body) {
+  if (body.starts_with("--")) return fold(0, traffic::without_boundaries(body));
+  const auto split = split_off_keys(body);
+  return split ? split->second : fold(0, body);
+}
+
 uint64_t idempotency_key_of(const http::Request& request, std::string_view body) {
-  constexpr auto kWords =
-      std::to_array<std::string_view>({"idempoten", "dedup", "requestid", "clienttoken", "clientrequesttoken",
-                                       "ifmatch", "ifnonematch", "repeatability"});
-  const auto names_key = [&](std::string_view text) {
-    std::string letters = to_lower(text);
-    std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
-    return std::ranges::any_of(kWords, [&](std::string_view word) { return letters.contains(word); });
-  };
-  // The attempts at a call have the same URL and body, so a key in those is stable.
-  if (names_key(request.target) || names_key(body)) return 1;
   // Many clients give each attempt a request id of its own, beside the key.
   uint64_t key = 0;
   for (const http::Field field : request.headers) {
     if (to_lower(field.name).contains("idempoten")) return fold(0, field.value);
     if (names_key(field.name)) key = fold(key, field.value);
   }
-  return key;
+  if (const auto split = split_off_keys(body)) return split->first;
+  // Otherwise the attempts at a call have the same URL and body, so a key in those is stable.
+  return names_key(request.target) || names_key(body) ? 1 : key;
 }
 
 std::optional<uint64_t> retry_count_of(const http::Headers& headers) {
@@ -90,10 +114,15 @@ std::optional<uint64_t> retry_count_of(const http::Headers& headers) {
 
 uint64_t variant_of(const http::Headers& headers) {
   uint64_t variant = 0;
-  for (const std::string_view name : {"authorization", "cookie", "x-api-key", "api-key", "range", "content-range",
-                                      "accept", "if-none-match", "last-event-id"}) {
+  constexpr auto kTelling =
+      std::to_array<std::string_view>({"auth", "cookie", "api-key", "range", "accept", "if-none", "last-event",
+                                       "tenant", "account", "org", "user-id", "locale"});
+  for (const http::Field field : headers) {
+    const std::string name = to_lower(field.name);
     // AWS signs each attempt afresh.
-    if (const auto value = headers.find(name); value && !value->starts_with("AWS4-")) variant = fold(variant, *value);
+    if (!field.value.starts_with("AWS4-") &&
+        std::ranges::any_of(kTelling, [&](std::string_view word) { return name.contains(word); }))
+      variant = fold(variant, field.value);
   }
   return variant;
 }

@@ -15,6 +15,9 @@ bool is_write(faults::Subject& subject);
 /// 0 if there is none; otherwise equal for equal keys.
 uint64_t idempotency_key_of(const http::Request& request, std::string_view body);
 
+/// The same for the bodies of one call's attempts, which may differ in their boundaries and their idempotency keys.
+uint64_t identity_of_body(std::string_view body);
+
 /// How many times an SDK says that it has tried this call before.
 std::optional<uint64_t> retry_count_of(const http::Headers& headers);
 

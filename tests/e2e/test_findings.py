@@ -46,6 +46,11 @@ def urllib3(retry, request="'GET', url"):
 
 
 CURL = "curl", "-sfo", "/dev/null"
+RETRIED = """
+for _ in range(2):
+    try: requests.post(url, %s)
+    except OSError: time.sleep(0.1)
+"""
 THREADS = """
 import threading
 together = threading.Barrier(8)
@@ -79,7 +84,15 @@ threads = [threading.Thread(target=lambda: (together.wait(), session.get(url))) 
             python("for _ in range(20): requests.post(url, 'tea').close()"),
             {"ignored-retry-after", "no-backoff"},
         ),
+        (LOST, python(RETRIED % "files={'a': b'1'}"), {"duplicate-write"}),
+        (LOST, python(RETRIED % "json={'a': 1, 'request_id': os.urandom(8).hex()}"), {"duplicate-write"}),
+        (LOST, python(RETRIED % "json={'a': 1, 'request_id': 'k'}"), set()),
         # None of these is a retry.
+        (
+            LIMITED,
+            python("s = requests.Session()\nfor tongue in 'en', 'de': s.get(url, headers={'Accept-Language': tongue})"),
+            set(),
+        ),
         (STILL_LIMITED, ("sh", "-c", "for i in $(seq 15); do curl -s $0; done"), set()),
         (STILL_LIMITED, python(THREADS + "for thread in threads: thread.start()"), set()),
         (STILL_LIMITED, python("for n in range(15): requests.post(url, str(n))"), set()),
@@ -157,6 +170,11 @@ def test_a_broken_expectation_fails_a_command_that_passed(judged):
     )
     assert {broken["kind"] for broken in done.report["broken_expectations"]} == set(expect)
     assert (done.returncode, done.report["target_exit"]) == (1, 0) and "+0.000 s  #1 429" in done.stderr
+
+
+def test_an_expectation_counts_a_retry_that_is_too_doubtful_for_a_finding(judged):
+    source = "sessions = requests.Session(), requests.Session()\nfor session in sessions: session.get(url)"
+    assert judged(LIMITED | {"expect": {"honors_retry_after": True}}, *python(source)).returncode == 1
 
 
 def test_another_process_may_be_the_one_that_recovers(judged):

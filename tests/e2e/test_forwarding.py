@@ -259,7 +259,10 @@ def test_a_request_that_the_origin_may_have_processed_is_never_repeated(origin, 
 @pytest.mark.parametrize("name", ["[::1]", "localhost"])
 @pytest.mark.parametrize("tls", [False, True])
 def test_ipv6(origin, proxy, name, tls):
-    server = origin(tls=tls, host="::1")
+    # Or `localhost` could lead to another test's server, on the same port of 127.0.0.1.
+    refusing = socket.socket()
+    refusing.bind(("127.0.0.1", 0))
+    server = origin(tls=tls, host="::1", port=refusing.getsockname()[1])
     link = proxy({"match": {"url": f"{name}:{server.port}"}, "when": {"nth": 2}, "fault": "http_status"}).link(
         server.url.replace("localhost", name)
     )

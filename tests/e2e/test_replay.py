@@ -74,6 +74,42 @@ def test_offline_a_miss_names_the_nearest_entry(recorded, proxy):
     assert b"another body" in link.fetch("/echo?api_key=1", "POST", body=b"{}").body and not server.requests
 
 
+def test_what_is_no_credential_survives_a_recording(origin, tmp_path):
+    body = b'{"key":"PROJ-1","secret":false,"token":null,"nextPageToken":"p2","password":"hunter2"}'
+
+    def handler(stream):
+        stream.respond(
+            body + stream.got.target.encode() + (stream.got.header("range") or "").encode(),
+            headers=[("set-cookie", "lang=hunter2; Path=/")],
+        )
+
+    url, har = origin(handler).url, tmp_path / "r.har"
+    mishap(
+        "run",
+        "--record",
+        har,
+        "--",
+        "sh",
+        "-c",
+        "curl $0/?key=A $0/?key=B -d '<password>hunter2</password>'; curl -r 0-1 $0; curl -r 2-3 $0",
+        url,
+    )
+    done = mishap(
+        "run",
+        "--replay",
+        har,
+        "--offline",
+        "--",
+        "sh",
+        "-c",
+        "curl -i $0/?key=B -d '<password>x</password>'; curl -r 2-3 $0",
+        url,
+    )
+    kept = body.decode().replace("hunter2", "REDACTED")
+    assert done.stdout.endswith(f"{kept}/?key=B{kept}/bytes=2-3") and "lang=REDACTED; Path=/" in done.stdout
+    assert "hunter2" not in har.read_text()
+
+
 def entry(url, status=200, headers=(), request=(), **content):
     fields = [{"name": name, "value": value} for name, value in headers]
     return {

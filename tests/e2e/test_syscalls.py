@@ -222,6 +222,10 @@ def test_slow_dns_delays_a_look_up(user):
     assert done.returncode == 0 and done.report["duration_ns"] >= 3e9
 
 
+def test_a_full_disk_has_no_room_for_source_files_either(user):
+    assert user.run("disk-full", "sh", "-c", "echo 1 > bundle.js").counts == [(1, 1)]
+
+
 def test_nothing_matched_is_said(user):
     done = user.run("disk-full", "true")
     assert done.returncode == 3 and "no system call matched" in done.stderr

@@ -269,6 +269,13 @@ def test_a_shut_port_fails_in_connect_and_recovers(live, fault, error):
     assert ping(running.dial_forward())
 
 
+def test_refusing_takes_a_port():
+    done = mishap(
+        "run", "--config", "/dev/stdin", "--", "true", input="experiments: [{match: {tcp: db}, fault: refuse}]"
+    )
+    assert done.returncode == 4 and "needs a port to shut" in done.stderr
+
+
 def test_a_port_refuses_after_so_many(faulted):
     run, dial = faulted({"when": {"after": 2}, "fault": "refuse"})
     assert ping(dial()) and ping(dial())

@@ -79,20 +79,22 @@ CompiledPolicy::CompiledPolicy(const Policy& policy) {
   policy.require("eBPF mode", obstacle);
   if (policy.experiments.size() > MishapMostRules)
     throw SetupError(fmt::format("eBPF mode takes at most {} syscall experiments", int{MishapMostRules}));
-  std::optional<unsigned> any_own_file;
+  // By the number of patterns that are spared. These automata are the large ones, so experiments share them.
+  std::map<size_t, unsigned> unspared;
   const Pattern api = socket_pattern(SOCK_STREAM, net::Address::loopback(AF_INET, 0), policy.spared_port);
   for (const faults::LiveExperiment* live : policy.experiments) {
     const faults::Experiment& experiment = live->definition();
     const faults::Match& match = experiment.match;
-    if (match.files.empty() && (match.calls & faults::kWithPath) != 0 && !any_own_file)
-      any_own_file = automata.add({{kAnyRun}}, patterns_of(policy.spared_files));
+    const std::span<const Glob> spared = policy.spared_files.from(match);
+    if (match.files.empty() && !unspared.contains(spared.size()))
+      unspared[spared.size()] = automata.add({{kAnyRun}}, patterns_of(spared));
     rules.push_back(
         {.schedule = experiment.trigger.schedule(),
          .sequence = live->sequence(faults::LiveExperiment::Draw::Chance),
          .switched_on = static_cast<MishapNumber>(Duration(live->scenario().switched_on().time_since_epoch()).count()),
          .calls = match.calls,
          .error = static_cast<unsigned>(std::get<faults::Errno>(experiment.faults.front().action).code),
-         .file = match.files.empty() ? any_own_file.value_or(MishapReject) : automata.add(patterns_of(match.files), {}),
+         .file = match.files.empty() ? unspared.at(spared.size()) : automata.add(patterns_of(match.files), {}),
          .socket = automata.add(socket_patterns(match, policy.addresses), {api}),
          .app = match.apps.empty() ? unsigned{MishapAccept}
                                    : automata.add(app_patterns(match.apps), {}, /*ignore_case=*/true)});

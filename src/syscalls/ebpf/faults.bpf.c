@@ -36,7 +36,7 @@ MAP(starter, BPF_MAP_TYPE_ARRAY, 1, __u32, struct MishapStarter);
 MAP(rules, BPF_MAP_TYPE_ARRAY, MishapMostRules, __u32, struct MishapRule);
 MAP(states, BPF_MAP_TYPE_ARRAY, MishapMostStates, __u32, struct MishapState);
 MAP(syscalls, BPF_MAP_TYPE_ARRAY, 512, __u32, struct MishapSyscall);
-enum { TICKETS_KEPT = 1024, MOST_RIVALS = 512 };
+enum { TICKETS_KEPT = 1024, MOST_RIVALS = 512, REPORT_TURNS = 64 };
 MAP(tickets, BPF_MAP_TYPE_HASH, 2 * TICKETS_KEPT * MishapMostRules, __u64, __u8);
 struct {
   __uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -108,13 +108,11 @@ CHECKED_ONCE __u64 claim(__u32 index) {
   return 0;
 }
 
+/// 0 if there was no room for the event.
 CHECKED_ONCE int report(__u32 index, __u32 call, __u64 number) {
   const __u32 only = 0;
   const struct Member* self = member();
-  struct MishapEvent* event = 0;
-  // Under a kprobe the kernel does not wait for the ring's lock.
-  for (int turn = 0; self && !event && turn < MOST_RIVALS; ++turn)
-    event = bpf_ringbuf_reserve(&events, sizeof *event, 0);
+  struct MishapEvent* event = self ? bpf_ringbuf_reserve(&events, sizeof *event, 0) : 0;
   if (!event) return 0;
   event->number = number;
   event->rule = index;
@@ -123,7 +121,7 @@ CHECKED_ONCE int report(__u32 index, __u32 call, __u64 number) {
   event->size = self->end - self->start;
   bpf_probe_read_kernel(event->subject, sizeof event->subject, &self->text[self->start & TEXT_MASK]);
   bpf_ringbuf_submit(event, 0);
-  return 0;
+  return 1;
 }
 
 /// Counts the call if the rule matches it. Gives the error so far, or this rule's if it is the first to fire.
@@ -139,7 +137,8 @@ CHECKED_ONCE int apply(__u32 index, __u32 call, int error) {
       !mishap_is_picked(&rule->schedule, rule->sequence, number))
     return error;
   __sync_fetch_and_add(&rule->fired, 1);
-  report(index, call, number);
+  // Under a kprobe the kernel does not wait for the ring's lock.
+  for (int turn = 0; turn < REPORT_TURNS && !report(index, call, number); ++turn) continue;
   return (int)rule->error;
 }
 

@@ -50,8 +50,8 @@ std::optional<net::Address> Judge::destination_of(TrappedCall& call) const {
 bool Judge::matches(const faults::Match& match, TrappedCall& call, Call kind) const {
   if ((match.calls & faults::calls(kind)) == 0) return false;
   if ((faults::kWithPath & faults::calls(kind)) != 0) {
-    if (call.path().empty() ||
-        (match.files.empty() ? any_matches(policy_.spared_files, call.path()) : !any_matches(match.files, call.path())))
+    if (call.path().empty() || (match.files.empty() ? any_matches(policy_.spared_files.from(match), call.path())
+                                                    : !any_matches(match.files, call.path())))
       return false;
   } else if (kind != Call::Socket) {
     const std::optional<net::Address> to = destination_of(call);

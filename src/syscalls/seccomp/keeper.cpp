@@ -14,7 +14,8 @@ namespace mishap::syscalls {
 namespace {
 
 /// A task that has ended lets go of its filter a moment later.
-constexpr int kPatienceMs = 30;
+constexpr int kLooks = 10;
+constexpr int kLookMs = 3;
 /// For kernels without close_range(): mishap has few descriptors when it forks.
 constexpr int kMostInherited = 1024;
 
@@ -53,10 +54,14 @@ Keeper::Keeper(int listener) : listener_(listener) {
 
 std::optional<pid_t> Keeper::release() {
   leash_ = Descriptor();
-  while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;  // Orphans that have ended still count until they are reaped.
-  if (!is_deserted(listener_, kPatienceMs)) return pid_;
-  ::waitpid(pid_, nullptr, 0);
-  return std::nullopt;
+  for (int look = 0; look < kLooks; ++look) {
+    // Orphans that have ended still count until they are reaped.
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;
+    if (!is_deserted(listener_, kLookMs)) continue;
+    ::waitpid(pid_, nullptr, 0);
+    return std::nullopt;
+  }
+  return pid_;
 }
 
 }  // namespace mishap::syscalls

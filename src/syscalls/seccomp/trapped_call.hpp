@@ -59,7 +59,7 @@ class TrappedCall final : public faults::Peer, Pinned {
   /// Each fails unless it moves all of the bytes.
   bool read(uint64_t address, std::span<char> bytes) { return read(std::array{place(address, bytes.size())}, bytes); }
   bool read(std::span<const iovec> places, std::span<char> bytes);
-  bool write(uint64_t address, std::string_view bytes) {
+  bool write(uint64_t address, std::string_view bytes) const {
     return write(std::array{place(address, bytes.size())}, bytes);
   }
   bool write(std::span<const iovec> places, std::string_view bytes) const;

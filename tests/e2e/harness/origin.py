@@ -11,9 +11,9 @@ NO_APPLICATION_PROTOCOL = b"\x15\x03\x03\x00\x02\x02\x78"
 class Server:
     """Calls `on_connection(socket)` on a thread for each connection."""
 
-    def __init__(self, on_connection, host="127.0.0.1"):
+    def __init__(self, on_connection, host="127.0.0.1", port=0):
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self.listener = socket.create_server((host, 0), family=family, backlog=1024)
+        self.listener = socket.create_server((host, port), family=family, backlog=1024)
         self.port, self.connections = self.listener.getsockname()[1], 0
         threading.Thread(target=quietly, args=(self._accept, on_connection), daemon=True).start()
 
@@ -41,12 +41,12 @@ def hello(stream):
 class Origin(Server):
     """Speaks one version of HTTP, and calls `handler(stream)` once a request's head is in."""
 
-    def __init__(self, pki, handler=hello, tls=False, http2=False, host="127.0.0.1", most_streams=None):
+    def __init__(self, pki, handler=hello, tls=False, http2=False, host="127.0.0.1", most_streams=None, port=0):
         self.handler, self.tls, self.http2, self.most_streams = handler, tls, http2, most_streams
         self.context = pki.server_context(["h2" if http2 else "http/1.1"])
         self.requests, self.server_names = [], []
         self.context.sni_callback = lambda sock, name, context: self.server_names.append(name)
-        super().__init__(self._serve, host)
+        super().__init__(self._serve, host, port)
         self.url = f"{'https' if tls else 'http'}://localhost:{self.port}"
 
     def _serve(self, sock):
