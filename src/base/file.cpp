@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <array>
 
@@ -14,9 +15,13 @@ Result<std::string> read_file(const std::filesystem::path& path, size_t limit) {
   const auto cannot = [&](std::string_view why) { return fail(fmt::format("cannot read {}: {}", path.string(), why)); };
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return cannot(errno_text(errno));
+  struct stat status{};
+  ::fstat(file.get(), &status);
+  const size_t known_size = S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : 0;
   std::string content;
+  content.reserve(known_size <= limit ? known_size : 0);
   std::array<char, 64 * kKiB> piece;
-  while (content.size() <= limit) {
+  while (std::max(known_size, content.size()) <= limit) {
     const ssize_t count = ::read(file.get(), piece.data(), piece.size());
     if (count == 0) return content;
     if (count > 0) content.append(piece.data(), static_cast<size_t>(count));
@@ -30,6 +35,14 @@ void write_file(const std::filesystem::path& path, std::string_view content, mod
   if (!file || !write_all(file.get(), content)) {
     throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
   }
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe(ends.data()) != 0) throw SetupError("cannot make a pipe: " + errno_text(errno));
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+  out = Descriptor(ends[0]);
+  in = Descriptor(ends[1]);
 }
 
 void write_private_file(const std::filesystem::path& path, std::string_view content) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/handle.hpp"
 #include "base/units.hpp"
 
 namespace mishap {
@@ -24,6 +25,14 @@ void replace_file(const std::filesystem::path& path, std::string_view content, m
 
 /// For what may hold private data: replaces a file with one of mode 0600, or writes to a device or a pipe.
 void write_private_file(const std::filesystem::path& path, std::string_view content);
+
+/// Both ends are closed on exec.
+struct Pipe {
+  /// Throws SetupError.
+  Pipe();
+  Descriptor out;
+  Descriptor in;
+};
 
 /// Writes all of `content`, waiting if need be. False on an error, which errno names.
 bool write_all(int fd, std::string_view content);

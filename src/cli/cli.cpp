@@ -322,6 +322,9 @@ int main(std::string_view program, const std::vector<std::string>& arguments) {
   } catch (const UsageError& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::BadUsage);
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory");
+    return static_cast<int>(ExitCode::CouldNotRun);
   } catch (const std::exception& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::CouldNotRun);

@@ -327,6 +327,11 @@ void Catalogue::commit(State next) {
   journal_.keep_logs_of(all);
   snapshot_ = std::move(snapshot);
   publish_(snapshot_);
+  // Findings and the log may keep a scenario that has gone, but its responses are needed no more.
+  for (const ScenarioEntry& entry : state_.scenarios) {
+    if (contains(all, entry.thing)) continue;
+    for (faults::LiveExperiment& experiment : entry.thing->experiments()) experiment.kept().clear();
+  }
   state_ = std::move(next);
   ++revision_;
 }

@@ -18,15 +18,6 @@ namespace {
 constexpr size_t kOutputKept = 16 * kKiB;
 constexpr size_t kLinesShown = 6;
 
-/// The end for reading does not block.
-std::pair<Descriptor, Descriptor> make_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe(ends.data()) != 0) throw SetupError("cannot make a pipe: " + errno_text(errno));
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-  ::fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 /// False at the end.
 bool read_some(const Descriptor& pipe, std::string& text) {
   std::array<char, 64 * kKiB> bytes;
@@ -70,8 +61,9 @@ nlohmann::json run_here(const ForkedRun::Order& order, const Environment& inheri
 
 ForkedRun::ForkedRun(const Order& order, const Environment& inherited)
     : deadline_(order.patience ? Clock::now() + *order.patience : Clock::time_point::max()) {
-  auto [report, report_in] = make_pipe();
-  auto [output, output_in] = make_pipe();
+  auto [report, report_in] = Pipe();
+  auto [output, output_in] = Pipe();
+  for (const int end : {report.get(), output.get()}) ::fcntl(end, F_SETFL, O_NONBLOCK);
   pid_ = ::fork();
   if (pid_ < 0) throw SetupError("cannot start a process: " + errno_text(errno));
   if (pid_ == 0) {

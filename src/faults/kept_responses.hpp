@@ -36,6 +36,11 @@ class KeptResponses {
     responses_.try_emplace(key, std::move(response));
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    responses_.clear();
+  }
+
  private:
   mutable std::mutex mutex_;
   StringMap<std::shared_ptr<const KeptResponse>> responses_;

@@ -1,5 +1,7 @@
 #include "runner/interception.hpp"
 
+#include <fmt/format.h>
+
 #ifdef MISHAP_SYSCALLS
 #include "net/name_server.hpp"
 #include "net/peer_process.hpp"

@@ -4,7 +4,7 @@
 
 namespace mishap::verdict {
 
-std::string describe(const traffic::Attempt& attempt) {
+static std::string describe(const traffic::Attempt& attempt) {
   using Ending = traffic::Attempt::Ending;
   std::string text = attempt.status == 0 ? "no answer" : std::to_string(attempt.status);
   if (attempt.grpc_error) text += " with a gRPC error";

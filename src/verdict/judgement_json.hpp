@@ -5,9 +5,6 @@
 
 namespace mishap::verdict {
 
-/// "503", "no answer; the client left", with the fault that caused it.
-std::string describe(const traffic::Attempt& attempt);
-
 /// Times are in milliseconds from the call's start.
 Json to_json(const Timeline& timeline);
 Json to_json(const std::vector<Finding>& findings);

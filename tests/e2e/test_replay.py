@@ -158,3 +158,9 @@ def test_a_browsers_file_loads(tmp_path):
 def test_a_damaged_file_is_refused_with_the_place(text, place):
     done = mishap("run", "--replay", "/dev/stdin", "--", "echo", "ran", input=text)
     assert (done.returncode, done.stdout) == (4, "") and place in done.stderr
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "huge.har", "wb") as file:
+        file.truncate(2**40)
+    assert "limit of 1 GiB" in mishap("run", "--replay", file.name, "--", "true").stderr

@@ -2,8 +2,6 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/stat.h>
 
 #include <thread>
@@ -11,6 +9,7 @@
 #include "base/environment.hpp"
 #include "syscalls/ebpf/compile.hpp"
 #include "syscalls/ebpf/requirements.hpp"
+#include "syscalls/reader_thread.hpp"
 #include "syscalls/table.hpp"
 #include "traffic/firing.hpp"
 
@@ -72,7 +71,9 @@ class Programs final : public process::Interceptor {
 
   std::vector<std::string> run(const std::function<void()>& command) override {
     {
-      const std::jthread logging([this](const std::stop_token& stop) { log_events(stop); });
+      const Handle<ring_buffer, ring_buffer__free> ring(ring_buffer__new(map("events"), log, this, nullptr));
+      check(ring != nullptr, "share its events");
+      const std::jthread logging = start_reader(map("events"), [&] { ring_buffer__consume(ring.get()); });
       struct stat space{};
       ::stat("/proc/self/ns/pid", &space);
       set("starter", 0,
@@ -134,17 +135,6 @@ class Programs final : public process::Interceptor {
                     nullptr)
         .fire();
     return 0;
-  }
-
-  void log_events(const std::stop_token& stop) {
-    const Handle<ring_buffer, ring_buffer__free> ring(ring_buffer__new(map("events"), log, this, nullptr));
-    const Descriptor stopped(::eventfd(0, EFD_CLOEXEC));
-    const std::stop_callback wake(stop, [&] { ::eventfd_write(stopped.get(), 1); });
-    std::array<pollfd, 2> watched{{{.fd = map("events"), .events = POLLIN}, {.fd = stopped.get(), .events = POLLIN}}};
-    while (ring && watched[1].revents == 0) {
-      ::poll(watched.data(), watched.size(), -1);
-      ring_buffer__consume(ring.get());
-    }
   }
 
   Policy policy_;

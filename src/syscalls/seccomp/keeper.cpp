@@ -1,13 +1,12 @@
 #include "syscalls/seccomp/keeper.hpp"
 
-#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/error.hpp"
+#include "base/file.hpp"
 #include "syscalls/seccomp/filter.hpp"
 
 namespace mishap::syscalls {
@@ -43,13 +42,11 @@ constexpr int kMostInherited = 1024;
 }  // namespace
 
 Keeper::Keeper(int listener) : listener_(listener) {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw SetupError("cannot make a pipe: " + errno_text(errno));
-  const Descriptor held(ends[0]);
-  leash_ = Descriptor(ends[1]);
+  Pipe pipe;
+  leash_ = std::move(pipe.in);
   pid_ = ::fork();
   if (pid_ < 0) throw SetupError("cannot start a process: " + errno_text(errno));
-  if (pid_ == 0) keep(listener, held.get());
+  if (pid_ == 0) keep(listener, pipe.out.get());
 }
 
 std::optional<pid_t> Keeper::release() {

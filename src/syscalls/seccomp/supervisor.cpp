@@ -1,13 +1,12 @@
 #include "syscalls/seccomp/supervisor.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include <future>
 #include <thread>
 
+#include "syscalls/reader_thread.hpp"
 #include "syscalls/seccomp/filter.hpp"
 #include "syscalls/seccomp/judge.hpp"
 #include "syscalls/seccomp/keeper.hpp"
@@ -81,7 +80,7 @@ class Supervisor final : public process::Interceptor {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     {
       Judge judge(policy_, detour_ ? &*detour_ : nullptr);
-      std::jthread answering([&](const std::stop_token& stop) { answer_calls(judge, stop); });
+      const std::jthread answering = start_reader(filtered_.listener(), [&] { take_call(judge); });
       filtered_.run(command);
     }
     ::prctl(PR_SET_CHILD_SUBREAPER, 0);
@@ -101,18 +100,11 @@ class Supervisor final : public process::Interceptor {
     return all;
   }
 
-  void answer_calls(Judge& judge, const std::stop_token& stop) {
-    const Descriptor stopped(::eventfd(0, EFD_CLOEXEC));
-    const std::stop_callback wake(stop, [&] { ::eventfd_write(stopped.get(), 1); });
-    std::array<pollfd, 2> watched{
-        {{.fd = filtered_.listener(), .events = POLLIN}, {.fd = stopped.get(), .events = POLLIN}}};
+  void take_call(Judge& judge) {
     seccomp_notif notice{};
-    while (!stop.stop_requested() && (watched[0].revents & POLLHUP) == 0) {
-      if (::poll(watched.data(), watched.size(), -1) > 0 && (watched[0].revents & POLLIN) != 0 &&
-          receive_call(filtered_.listener(), notice))
-        judge.take(std::make_shared<TrappedCall>(filtered_.listener(), notice, *trapped_.at(notice.data.nr),
-                                                 copier_ ? &*copier_ : nullptr));
-    }
+    if (!receive_call(filtered_.listener(), notice)) return;
+    judge.take(std::make_shared<TrappedCall>(filtered_.listener(), notice, *trapped_.at(notice.data.nr),
+                                             copier_ ? &*copier_ : nullptr));
   }
 
   std::unordered_map<int, const Syscall*> trapped_;
