@@ -1,5 +1,9 @@
 #include "traffic/capture.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace mishap::traffic {
 
 void Capture::add(std::shared_ptr<const Record> record) {
@@ -21,9 +25,13 @@ Records Capture::since(uint64_t& cursor) const {
 }
 
 void Capture::clear() {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   records_.clear();
   bytes_ = 0;
+  lock.unlock();
+#ifdef __GLIBC__
+  ::malloc_trim(0);  // Or the process would stay as large as the capture once was.
+#endif
 }
 
 }  // namespace mishap::traffic

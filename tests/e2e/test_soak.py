@@ -130,7 +130,6 @@ class Soak:
             clients = [pool.submit(self.client, dice.random(), until) for _ in range(6)]
             while time.monotonic() < until:
                 self.change_everything(dice)
-        self.running.api("DELETE", "traffic")
         return sum(client.result() for client in clients)
 
 
@@ -145,10 +144,8 @@ def test_soak(serve, origin, server):
         links = [quietly(os.readlink, entry.path) or "" for entry in os.scandir(f"/proc/{running.process.pid}/fd")]
         return sum(link.startswith("socket:") and f" {link[8:-1]} " in table for link in links), len(links)
 
-    before = sockets()
-    visits = soak.run(SECONDS / 3, seed=1)
-    warm = running.memory_kib()
-    visits += soak.run(SECONDS * 2 / 3, seed=2)
+    before, cold = sockets(), running.memory_kib()
+    visits = soak.run(SECONDS, seed=1)
     for one in origins:
         assert running.link(one.url, one.http2).fetch().body == BODY
         running.open.pop().close()
@@ -158,9 +155,10 @@ def test_soak(serve, origin, server):
     while sockets()[0] > before[0]:
         assert time.monotonic() < deadline, sockets()
         time.sleep(0.05)
+    running.api("DELETE", "traffic")
     print(
-        f"{visits} connections; sockets and descriptors {before} to {sockets()}; {warm} KiB to {running.memory_kib()} KiB"
+        f"{visits} connections; sockets and descriptors {before} to {sockets()}; {cold} KiB to {running.memory_kib()} KiB"
     )
     assert visits > 10 and sockets()[1] <= before[1] + 8
-    # A sanitizer holds on to what is freed, and looks for leaks itself at the end. The capture may fill its 128 MiB.
-    assert SANITIZED or running.memory_kib() < warm + 140 * 1024
+    # A sanitizer holds on to what is freed, and looks for leaks itself at the end. Each thread keeps some buffers.
+    assert SANITIZED or running.memory_kib() < cold + 48 * 1024
