@@ -72,7 +72,8 @@ Task<> ClientSession::serve_proxy() {
   const http::UrlParts parts = http::split_url(connect->target);
   auto origin = parts.port.empty() || parts.authority != connect->target ? std::nullopt : http::Origin::from(parts);
   connect.reset();
-  co_await (origin ? serve_tunnel(std::move(*origin)) : turn_away("CONNECT takes host:port"));
+  if (!origin) co_return co_await turn_away("CONNECT takes host:port");
+  co_await serve_tunnel(std::move(*origin));
 }
 
 Task<> ClientSession::serve_forward(const Forward& forward) {
@@ -125,7 +126,8 @@ Task<> ClientSession::serve_detour() {
   head_for(std::move(endpoint));
   const bool wanted = should_decrypt(origin) || context_.snapshot->lineup.looks_inside_connections() ||
                       !context_.snapshot->rules.empty();
-  co_await (wanted ? look_inside(std::move(origin), /*detoured=*/true) : relay(origin, nullptr, /*announced=*/true));
+  if (wanted) co_return co_await look_inside(std::move(origin), /*detoured=*/true);
+  co_await relay(origin, nullptr, /*announced=*/true);
 }
 
 Task<> ClientSession::look_inside(http::Origin origin, bool detoured) {
@@ -193,7 +195,8 @@ Task<> ClientSession::relay(const http::Origin& origin, std::unique_ptr<net::Con
       context_.shared.journal.note_problem(outcome->error());
       faulted_->let_through("the origin failed");
       if (context_.shared.routes.is_off_limits(origin)) context_.shared.journal.count_miss();
-      co_return co_await (announced ? client_.reset() : http1::refuse(client_, 502, outcome->error()));
+      if (announced) co_return co_await client_.reset();
+      co_return co_await http1::refuse(client_, 502, outcome->error());
     }
     dialled = std::move(**outcome);
   }

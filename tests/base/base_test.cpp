@@ -69,7 +69,7 @@ TEST(Units, NonsenseIsRefused) {
 
 TEST(Text, CannotSteerATerminal) {
   EXPECT_EQ(printable("é\x1b[2J\xc2\x9b\xff\n"), R"(é\x1b[2J\xc2\x9b\xff\x0a)");
-  EXPECT_EQ(shell_join(std::array<std::string, 4>{"a/b", "it's *", "", "a\n'"}), R"(a/b 'it'\''s *' '' $'a\x0a\'')");
+  EXPECT_EQ(shell_join(std::array<std::string, 4>{"a/b", "it's *", "", "a\n'"}), R"(a/b 'it'\''s *' '' $'a\n\'')");
 }
 
 TEST(Json, KeepsOrderAndLimitsNesting) {

@@ -163,4 +163,4 @@ def test_a_damaged_file_is_refused_with_the_place(text, place):
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "huge.har", "wb") as file:
         file.truncate(2**40)
-    assert "limit of 1 GiB" in mishap("run", "--replay", file.name, "--", "true").stderr
+    assert "limit of 1024 MiB" in mishap("run", "--replay", file.name, "--", "true").stderr

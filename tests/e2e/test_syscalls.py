@@ -322,7 +322,7 @@ sock = socket.create_connection(("127.0.0.1", {port}))
 print(sock.getpeername()[1], sock.makefile().read(), socket.socket().connect_ex(("127.0.0.1", {free_port()})))
 """
     done = user.python([{"match": {"tcp": f"localhost:{port}"}, "fault": {"drop": "5B"}}], source, flags=["--capture"])
-    assert done.stdout == f"{port} greet {errno.ECONNREFUSED}\n" and done.counts == [(1, 1)]
+    assert done.stdout == f"{port} greet {errno.ECONNREFUSED}\n" and done.counts == [(1, 1)], done.stderr
 
 
 def test_capture_leaves_an_unmatched_host_undecrypted_and_at_its_own_address(user, origin):

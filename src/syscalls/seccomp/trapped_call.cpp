@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
+#include <climits>
+
 #include "base/file.hpp"
 #include "net/peer_process.hpp"
 #include "syscalls/seccomp/filter.hpp"
