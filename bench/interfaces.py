@@ -10,7 +10,7 @@ from pathlib import Path
 
 import cpu
 import servers
-from servers import HOST, Origin, Proxy
+from servers import Origin, Proxy
 
 FAULTS: list[tuple[str, object, str, int]] = [
     ("`delay`", {"delay": "1ms"}, "/1k", 200),
@@ -43,7 +43,8 @@ def fault_rows(build: Path, origin: Origin) -> Iterator[str]:
         broken = cost(
             build, origin, {"fault": fault}, cpu.Case("", "plain", path, requests, flags=("--status", str(status)))
         )
-        yield f"| {name}, {path[1:].upper()}iB | {broken:.0f} | {cost(build, origin, idle, cpu.Case('', 'plain', path, requests)):.0f} |"
+        without = cost(build, origin, idle, cpu.Case("", "plain", path, requests))
+        yield f"| {name}, {path[1:-1]} {path[-1].upper()}iB | {broken:.0f} | {without:.0f} |"
     for kib in (1, 1024, 8192):
         body = origin.folder / "body.json"
         body.write_text(json.dumps({"items": [{"id": n, "name": "green tea"} for n in range(kib * 30)], "total": 5}))
@@ -113,7 +114,8 @@ def load_lines(build: Path, origin: Origin) -> Iterator[str]:
         build / "mishap", origin, scenario(origin, {"fault": {"delay": "2s", "http_status": 503}})
     ) as proxy:
         took = wall_seconds(build, origin, proxy, waiting)
-        yield f"10,000 requests at once, each delayed 2 s, are done in {took:.2f} s and {proxy.memory_kib('VmHWM') / 1024:.0f} MiB."
+        mib = proxy.memory_kib("VmHWM") / 1024
+        yield f"10,000 requests at once, each delayed 2 s, are done in {took:.2f} s and {mib:.0f} MiB."
     rates = []
     for workers in (1, 2):
         with servers.serve(build / "mishap", origin, workers=workers, cpus=servers.ALL_CPUS) as proxy:

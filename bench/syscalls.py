@@ -75,11 +75,12 @@ def call_row(build: Path, origin: Origin, name: str, call: str, nth: int) -> str
 def capture_line(build: Path, origin: Origin) -> str:
     experiment: dict[str, object] = {"match": {"tcp": "*"}, "probability": 0, "fault": "reset"}
     port = under(build, origin, experiment, "--forward", f"0=tcp://127.0.0.1:{origin.plain}")
-    direct, forwarded, captured = map(
-        statistics.median,
-        take_turns(origin, [[], port, under(build, origin, experiment, "--capture")], "fetch()", CONNECTIONS),
+    samples = take_turns(origin, [[], port, under(build, origin, experiment, "--capture")], "fetch()", CONNECTIONS)
+    direct, forwarded, captured = (statistics.median(values) for values in samples)
+    return (
+        f"\nA connection with one request takes {direct:.0f} µs directly, {forwarded:.0f} µs through a `tcp://` port, "
+        f"and {captured:.0f} µs with `--capture`."
     )
-    return f"\nA connection with one request takes {direct:.0f} µs directly, {forwarded:.0f} µs through a `tcp://` port, and {captured:.0f} µs with `--capture`."
 
 
 def table(build: Path, origin: Origin, wanted: Callable[[str], bool]) -> Iterator[str]:

@@ -85,7 +85,8 @@ def cpu_row(build: Path, origin: Origin, case: cpu.Case, scale: float) -> str:
         )
     ratio, to_splice = (cpu.median_ratio(figures["mishap"], figures[name]) for name in ("plain", "splice"))
     cells = " | ".join(f"{statistics.median(values):.1f}" for values in figures.values())
-    return f"| {case.name} | {cells} | {ratio:.2f} | {to_splice:.2f} | {case.target}{'' if ratio <= case.target else ', missed'} |"
+    target = f"{case.target}{'' if ratio <= case.target else ', missed'}"
+    return f"| {case.name} | {cells} | {ratio:.2f} | {to_splice:.2f} | {target} |"
 
 
 def request(path: str) -> bytes:

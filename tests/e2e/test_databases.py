@@ -51,7 +51,8 @@ def under(tmp_path):
 
 
 REDIS = "redis-cli -e -p $PORT"
-PSQL = "psql -XAt -h 127.0.0.1 -p $PORT -U test -d 'dbname=postgres sslmode=disable gssencmode=disable connect_timeout=2' -c"
+PSQL = "psql -XAt -h 127.0.0.1 -p $PORT -U test "
+PSQL += "-d 'dbname=postgres sslmode=disable gssencmode=disable connect_timeout=2' -c"
 
 
 def test_redis_works_through_faults_that_lose_nothing(redis, under):

@@ -71,7 +71,8 @@ def boot(folder):
     (folder / "init").write_text(script + "echo @@ end; reboot -f\n")
     (folder / "init").chmod(0o755)
     subprocess.run("find . | cpio --quiet -o -H newc > ../initrd", shell=True, cwd=folder, check=True)
-    command = "qemu-system-x86_64 -accel tcg -smp 2 -m 512 -nodefaults -nic none -display none -serial stdio -no-reboot".split()
+    command = "qemu-system-x86_64 -accel tcg -smp 2 -m 512 -nodefaults -nic none -display none".split()
+    command += ["-serial", "stdio", "-no-reboot"]
     command += [
         "-kernel",
         KERNEL,

@@ -102,7 +102,8 @@ def test_ids_are_folded_and_operations_and_prompts_told_apart(explore, origin):
 def test_other_hosts_are_contacted_once_unless_live(explore, origin):
     server = origin(lambda stream: stream.respond(b'{"access_token": "s3cret"}'))
     flags = "--faults", "503,drop", "--connect-to", f"api.test:80:127.0.0.1:{server.port}"
-    script = "curl -sf http://api.test/a || curl -sf http://api.test/b | grep . || exit 1; curl -sf --retry 1 --retry-all-errors http://api.test/c | grep s3cret"
+    script = "curl -sf http://api.test/a || curl -sf http://api.test/b | grep . || exit 1;"
+    script += "curl -sf --retry 1 --retry-all-errors http://api.test/c | grep s3cret"
     done = explore(*flags, script=script)
     assert done.outcomes == {
         "503 a": "inconclusive",

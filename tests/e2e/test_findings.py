@@ -41,7 +41,8 @@ def python(source):
 
 def urllib3(retry, request="'GET', url"):
     return python(
-        f"import urllib3; urllib3.ProxyManager(os.environ['http_proxy']).request({request}, retries=urllib3.Retry({retry}, raise_on_status=False))"
+        "import urllib3; pool = urllib3.ProxyManager(os.environ['http_proxy'])\n"
+        f"pool.request({request}, retries=urllib3.Retry({retry}, raise_on_status=False))"
     )
 
 

@@ -39,7 +39,8 @@ def test_each_package_does_the_main_job(origin, pki, tmp_path):
     ],
 )
 def test_bash_completes(words, expected):
-    script = f'mishap() {{ {BINARY} "$@"; }}; {mishap("completion", "bash").stdout}COMP_WORDS=(mishap {words}); COMP_CWORD={len(words.split())}'
+    script = f'mishap() {{ {BINARY} "$@"; }}; {mishap("completion", "bash").stdout}'
+    script += f"COMP_WORDS=(mishap {words}); COMP_CWORD={len(words.split())}"
     assert run("bash", "-c", script + '; _mishap; echo -n "${COMPREPLY[@]}"').stdout == expected
 
 

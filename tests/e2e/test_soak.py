@@ -1,4 +1,4 @@
-"""Mixed protocols and faults, with clients that leave at random and rules that change. scripts/soak runs it for long."""
+"""Mixed protocols and faults, with clients that leave at random and rules that change. See scripts/soak."""
 
 import os
 import random
@@ -156,9 +156,7 @@ def test_soak(serve, origin, server):
         assert time.monotonic() < deadline, sockets()
         time.sleep(0.05)
     running.api("DELETE", "traffic")
-    print(
-        f"{visits} connections; sockets and descriptors {before} to {sockets()}; {cold} KiB to {running.memory_kib()} KiB"
-    )
+    print(f"{visits} connections; (sockets, fds) {before} to {sockets()}; {cold} KiB to {running.memory_kib()} KiB")
     assert visits > 10 and sockets()[1] <= before[1] + 8
     # A sanitizer holds on to what is freed, and looks for leaks itself at the end. Each thread keeps some buffers.
     assert SANITIZED or running.memory_kib() < cold + 48 * 1024

@@ -39,12 +39,14 @@ def test_the_node_client(serve, server, node):
 
 
 def test_replies_byte_for_byte(api):
-    toxic = '{"attributes":{"latency":5,"jitter":0},"name":"latency_UpStream","type":"latency","stream":"UpStream","toxicity":0.3}'
+    toxic = '{"attributes":{"latency":5,"jitter":0},'
+    toxic += '"name":"latency_UpStream","type":"latency","stream":"UpStream","toxicity":0.3}'
     noop = '{"attributes":{},"name":"noop_downstream","type":"noop","stream":"downstream","toxicity":1}'
     assert api.raw("POST", "/proxies/p/toxics", '{"type":"noop","attributes":null} trailing') == (200, noop)
     body = {"type": "latency", "stream": "UpStream", "toxicity": 0.3, "attributes": {"Latency": 5, "other": 1}}
     assert api.raw("POST", "/proxies/p/toxics", body) == (200, toxic)
-    proxy = f'{{"name":"p","listen":"{api.listen}","upstream":"{api.upstream}","enabled":true,"Logger":{{}},"toxics":[{toxic},{noop}]}}'
+    proxy = f'{{"name":"p","listen":"{api.listen}","upstream":"{api.upstream}",'
+    proxy += f'"enabled":true,"Logger":{{}},"toxics":[{toxic},{noop}]}}'
     assert api.listen.startswith("127.0.0.1:") and api.raw("GET", "/proxies") == (200, f'{{"p":{proxy}}}')
     assert api.latest.getheader("Content-Type") == "application/json" and api.latest.getheader("X-Toxiproxy-Request-Id")
     merged = api("PATCH", "/proxies/p/toxics/latency_UpStream", {"name": "x", "attributes": {"jitter": 2}})

@@ -1,7 +1,7 @@
 """Runs a page's shell commands, from standard input, in a network namespace that has only loopback.
 
-The ports that the manual names are free there, and nothing real can be reached. A stand-in for a company's proxy answers
-for every other host, and `pytest`, `npm` and `node` are an app that retries.
+The ports that the manual names are free there, and nothing real can be reached. A stand-in for a company's proxy
+answers for every other host, and `pytest`, `npm` and `node` are an app that retries.
 """
 
 import os
@@ -45,7 +45,8 @@ def main():
     script = "trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT\nlisteners() { ss -Hltn | wc -l; }\n"
     for command in sys.stdin.read().splitlines():
         if command.endswith("&"):
-            script += f"before=$(listeners); {command}\nwhile kill -0 $! && [ $(listeners) = $before ]; do sleep 0.05; done; kill -0 $!\n"
+            script += f"before=$(listeners); {command}\n"
+            script += "while kill -0 $! && [ $(listeners) = $before ]; do sleep 0.05; done; kill -0 $!\n"
         else:
             script += command + "\n"
         script += "echo $? >> statuses\n"
