@@ -1,6 +1,7 @@
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -8,6 +9,9 @@ from harness.mishap import PAIRINGS, Chain, Proxy
 from harness.origin import Origin, Server, hello
 from harness.pki import Pki
 from harness.serve import Serve
+
+# A shell starts a background job with SIGINT ignored, and mishap would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Matches everything, so that TLS is decrypted, and never fires.
 NEVER = [{"fault": "reset", "probability": 0}]
