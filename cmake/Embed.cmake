@@ -13,15 +13,15 @@ function(mishap_embed target name)
   target_include_directories(${target} SYSTEM PRIVATE "${folder}")
 endfunction()
 
-# Compiles SOURCE for the kernel's eBPF machine, and writes the object's bytes as NAME.inc for TARGET to include.
+# Compiles SOURCE for the kernel's eBPF machine, with any further flags, and writes the object's bytes as NAME.inc for
+# TARGET to include.
 function(mishap_embed_bpf target name source)
   find_program(MISHAP_BPF_COMPILER NAMES clang-19 clang REQUIRED)
   set(out "${PROJECT_BINARY_DIR}/embedded/${target}/${name}")
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/embedded/${target}")
-  # Version 2 of the instruction set is what Linux 5.8 takes.
   add_custom_command(
     OUTPUT "${out}.inc"
-    COMMAND "${MISHAP_BPF_COMPILER}" --target=bpf -mcpu=v2 -O2 -g -Wall -Wextra -Werror -I "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMAND "${MISHAP_BPF_COMPILER}" --target=bpf ${ARGN} -O2 -g -Wall -Wextra -Werror -I "${CMAKE_CURRENT_SOURCE_DIR}"
             -idirafter "/usr/include/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu" "-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=."
             -MD -MT "${out}.inc" -MF "${out}.d" -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${out}.o"
     COMMAND "${CMAKE_COMMAND}" "-DFROM=${out}.o" "-DTO=${out}.inc" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBytes.cmake"

@@ -22,7 +22,11 @@ mishap_layer(toxiproxy USES api)
 mishap_layer(runner USES toxiproxy process verdict)
 if(MISHAP_SYSCALLS)
   mishap_layer(syscalls USES process traffic PRIVATE dep::bpf)
-  mishap_embed_bpf(mishap_syscalls faults_bpf syscalls/ebpf/faults.bpf.c)
+  # Linux 5.8 takes version 2 of the instruction set, and 5.12 all of version 3.
+  foreach(version 2 3)
+    mishap_embed_bpf(mishap_syscalls faults_bpf_v${version} syscalls/ebpf/faults.bpf.c -mcpu=v${version}
+                     -DINSTRUCTION_SET=${version})
+  endforeach()
   target_link_libraries(mishap_runner PRIVATE mishap_syscalls)
   set_property(SOURCE runner/interception.cpp PROPERTY COMPILE_DEFINITIONS MISHAP_SYSCALLS)
 endif()

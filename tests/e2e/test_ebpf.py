@@ -23,7 +23,9 @@ CASES = {call: ([breaking(call)], f"{RUN} calls") for call in ERRORS} | {
         [breaking("openat") | {"when": {"nth": 777}}, breaking("openat") | {"when": {"every": 100}}],
         f"{RUN} calls 200",
     ),
-    "path": (
+    # The kernel rewrites kprobes a moment after they are attached.
+    "late": ([breaking("openat")], f"{RUN} sh -c 'sleep 2; calls'"),
+"path": (
         [breaking("write", path="/work/logs/*.log")],
         f"mkdir logs; {RUN} sh -c 'echo a >logs/a.log; echo b >logs/b; cat logs/*'",
     ),
@@ -107,7 +109,8 @@ def test_in_a_guest(tmp_path):
             assert (code[call], out[call], counts[call]) == (0, f"{call} {error}\n", [(1, 1)]), err[call]
     assert report["write"]["events"][0]["path"] == "/work/data.txt" and report["write"]["events"][0]["pid"] > 0
     assert report["connect"]["events"][0]["url"].startswith("127.0.0.1:")
-    assert counts["race"] == [(1600, 1), (1600, 16)] and out["race"].count("failed") == 17
+    assert (counts["race"], out["race"].count("failed")) == ([(1600, 1), (1600, 16)], 17)
+    assert out["late"] == "openat EACCES\n"
     assert (out["path"], counts["path"]) == ("b\n", [(1, 1)])
     assert (out["relative"], counts["relative"]) == ("", [(4, 4)])
     assert out["app"] == "fine\nopenat EACCES\n"

@@ -19,9 +19,18 @@ namespace {
 using faults::Call;
 using faults::calls;
 
-constexpr unsigned char kObject[] = {
-#include "faults_bpf.inc"
+constexpr unsigned char kObjectV2[] = {
+#include "faults_bpf_v2.inc"
 };
+constexpr unsigned char kObjectV3[] = {
+#include "faults_bpf_v3.inc"
+};
+
+bpf_object* open_object() {
+  using Bytes = std::span<const unsigned char>;
+  const Bytes bytes = has_fetching_atomics() ? Bytes(kObjectV3) : Bytes(kObjectV2);
+  return bpf_object__open_mem(bytes.data(), bytes.size(), nullptr);
+}
 
 constexpr std::string_view kKprobe = "probe_syscall";
 
@@ -53,7 +62,7 @@ std::string subject_of(const MishapEvent& event) {
 class Programs final : public process::Interceptor {
  public:
   Programs(Policy policy, const CompiledPolicy& compiled, bool kprobes)
-      : policy_(std::move(policy)), object_(bpf_object__open_mem(std::data(kObject), sizeof kObject, nullptr)) {
+      : policy_(std::move(policy)), object_(open_object()) {
     check(object_ != nullptr, "open the programs");
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, object_.get())
@@ -114,6 +123,7 @@ class Programs final : public process::Interceptor {
   }
 
   void attach_kprobes(bpf_program* program) {
+    if (!kprobes_keep_their_results()) throw SetupError("the kernel would ignore what a kprobe returns");
     for (const Syscall& syscall : all_syscalls()) {
       if ((syscall.calls & policy_.calls()) == 0) continue;
       set("syscalls", static_cast<uint32_t>(syscall.number),
@@ -154,7 +164,7 @@ Enforcer enforce(Policy policy) {
     // Most kernels are built without CONFIG_BPF_KPROBE_OVERRIDE.
     policy.require("eBPF mode", [](const faults::Experiment& experiment) {
       return (experiment.match.calls & calls(Call::Fsync)) != 0
-                 ? "fsync has no security hook, so it needs CONFIG_BPF_KPROBE_OVERRIDE"
+                 ? "fsync has no security hook, so it needs CONFIG_BPF_KPROBE_OVERRIDE and CONFIG_DYNAMIC_FTRACE"
                  : "";
     });
   }
@@ -165,8 +175,8 @@ Enforcer enforce(Policy policy) {
       throw SetupError(fmt::format("{}; a container's profile, a user namespace or kernel lockdown forbids eBPF here",
                                    error.what()));
     throw SetupError(
-        fmt::format("{}; it needs CONFIG_BPF_KPROBE_OVERRIDE, or CONFIG_SECURITY_NETWORK, CONFIG_SECURITY_PATH and "
-                    "CONFIG_DYNAMIC_FTRACE. MISHAP_EBPF_LOG=1 shows more",
+        fmt::format("{}; it needs CONFIG_DYNAMIC_FTRACE, with CONFIG_BPF_KPROBE_OVERRIDE or with CONFIG_SECURITY_NETWORK "
+                    "and CONFIG_SECURITY_PATH. MISHAP_EBPF_LOG=1 shows more",
                     error.what()));
   }
 }

@@ -36,8 +36,6 @@ MAP(starter, BPF_MAP_TYPE_ARRAY, 1, __u32, struct MishapStarter);
 MAP(rules, BPF_MAP_TYPE_ARRAY, MishapMostRules, __u32, struct MishapRule);
 MAP(states, BPF_MAP_TYPE_ARRAY, MishapMostStates, __u32, struct MishapState);
 MAP(syscalls, BPF_MAP_TYPE_ARRAY, 512, __u32, struct MishapSyscall);
-enum { TICKETS_KEPT = 1024, MOST_RIVALS = 512, REPORT_TURNS = 64 };
-MAP(tickets, BPF_MAP_TYPE_HASH, 2 * TICKETS_KEPT * MishapMostRules, __u64, __u8);
 struct {
   __uint(type, BPF_MAP_TYPE_RINGBUF);
   __uint(max_entries, 1 << 20);
@@ -88,16 +86,28 @@ CHECKED_ONCE int accepts(__u32 first_state, __u32 start, __u32 end) {
   return 0;
 }
 
-/// Gives this match its number. Before Linux 5.12 an atomic add returns nothing, so a number is claimed by being the
-/// first to insert it.
+#if INSTRUCTION_SET >= 3
+
+/// Gives this match its number.
+CHECKED_ONCE __u64 claim(__u32 index) {
+  struct MishapRule* rule = bpf_map_lookup_elem(&rules, &index);
+  return rule ? __sync_fetch_and_add(&rule->matched, 1) + 1 : 0;
+}
+
+#else
+
+enum { TICKETS_KEPT = 1024, MOST_RIVALS = 512 };
+MAP(tickets, BPF_MAP_TYPE_HASH, 2 * TICKETS_KEPT * MishapMostRules, __u64, __u8);
+
+/// Here an atomic add returns nothing, so a number is claimed by being the first to insert it.
 CHECKED_ONCE __u64 claim(__u32 index) {
   struct MishapRule* rule = bpf_map_lookup_elem(&rules, &index);
   if (!rule) return 0;
   const __u8 taken = 1;
-  // The count lags behind the claims but is never ahead of them, so no number is left out.
-  const __u64 counted = *(volatile __u64*)&rule->matched;
-  for (__u64 rival = 1; rival <= MOST_RIVALS; ++rival) {
-    const __u64 number = counted + rival;
+  for (__u64 rival = 1, counted = 0; rival <= MOST_RIVALS; ++rival) {
+    // The count lags behind the claims but is never ahead of them, so no number is left out.
+    const __u64 latest = *(volatile __u64*)&rule->matched;
+    const __u64 number = counted = (latest > counted ? latest : counted) + 1;
     __u64 ticket = (number * MishapMostRules) + index;
     if (bpf_map_update_elem(&tickets, &ticket, &taken, BPF_NOEXIST) != 0) continue;
     __sync_fetch_and_add(&rule->matched, 1);
@@ -107,6 +117,10 @@ CHECKED_ONCE __u64 claim(__u32 index) {
   }
   return 0;
 }
+
+#endif
+
+enum { REPORT_TURNS = 64 };
 
 /// 0 if there was no room for the event.
 CHECKED_ONCE int report(__u32 index, __u32 call, __u64 number) {
