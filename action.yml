@@ -19,7 +19,7 @@ runs:
     - if: inputs.binary == ''
       id: source
       shell: bash
-      run: echo "hash=$(cd "$GITHUB_ACTION_PATH" && find cmake scenarios src web -type f | sort | xargs cat | sha256sum | cut -c-32)" >> "$GITHUB_OUTPUT"
+      run: echo "hash=$(cd "$GITHUB_ACTION_PATH" && find CMake* Dockerfile cmake scenarios scripts src web -type f | sort | xargs cat | sha256sum | cut -c-32)" >> "$GITHUB_OUTPUT"
     - if: inputs.binary == ''
       uses: actions/cache@v4
       with:

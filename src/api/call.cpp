@@ -11,6 +11,13 @@ std::optional<std::string> Call::parameter(std::string_view key) const {
   return found->value;
 }
 
+bool Call::flag(std::string_view key) const {
+  const std::string text = to_lower(parameter(key).value_or("false"));
+  if (text == "true" || text == "1" || text.empty()) return true;
+  if (text == "false" || text == "0") return false;
+  throw UsageError(fmt::format("{}: '{}' is neither true nor false", key, shorten(text, 40)));
+}
+
 std::optional<uint64_t> Call::number(std::string_view key) const {
   const auto text = parameter(key);
   if (text && !parse_number<uint64_t>(*text))

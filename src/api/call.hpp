@@ -21,8 +21,8 @@ struct Call {
 
   control::Catalogue& catalogue() const { return service.catalogue(); }
   std::optional<std::string> parameter(std::string_view key) const;
-  bool flag(std::string_view key) const { return parameter(key).value_or("false") != "false"; }
   /// Each throws a UsageError that names the parameter.
+  bool flag(std::string_view key) const;
   std::optional<uint64_t> number(std::string_view key) const;
   /// The body, as YAML or JSON. Errors give `?file=` as its name.
   config::Node document() const;

@@ -26,6 +26,7 @@ Task<> stream_events(const Call& call, stream::ClientStream& client) {
   uint64_t log_cursor = 0;
   uint64_t traffic_cursor = UINT64_MAX;
   uint64_t revision = 0;
+  uint64_t clearings = shared.capture ? shared.capture->clearings() : 0;
   if (!only) shared.journal.logged_since(log_cursor, std::vector<const faults::LiveScenario*>());
   if (shared.capture) shared.capture->since(traffic_cursor);
 
@@ -46,6 +47,8 @@ Task<> stream_events(const Call& call, stream::ClientStream& client) {
       break;  // It has been deleted.
     }
     if (shared.capture && !only) {
+      if (std::exchange(clearings, shared.capture->clearings()) != shared.capture->clearings())
+        text += event("clear", Json::object());
       for (const auto& record : shared.capture->since(traffic_cursor))
         text += event("request", traffic::summarize(*record));
     }

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/call.hpp"
-#include "traffic/redact.hpp"
+#include "http/redact.hpp"
 
 namespace mishap::api {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 Json describe(const control::RuleEntry& entry) {
   return {{"name", entry.name},
           {"kind", entry.thing->kind()},
-          {"match", traffic::redact(entry.thing->match.describe())},
+          {"match", http::redact(entry.thing->match.describe())},
           {"on", entry.on},
           {"saved", entry.saved}};
 }

@@ -2,8 +2,8 @@
 
 #include "api/call.hpp"
 #include "config/built_ins.hpp"
+#include "http/redact.hpp"
 #include "traffic/record_json.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::api {
 namespace {
@@ -17,7 +17,7 @@ Json describe(const control::Listing& listing) {
       const faults::Experiment& definition = experiment.definition();
       experiments.push_back({{"name", definition.name},
                              {"position", definition.position},
-                             {"match", traffic::redact(definition.match.describe())},
+                             {"match", http::redact(definition.match.describe())},
                              {"when", definition.trigger.describe()},
                              {"matched", experiment.matched()},
                              {"fired", experiment.fired()}});
@@ -42,16 +42,17 @@ Node from_template(const Node& node) {
   return config::find_built_in(node.find("template")->text()).load(narrowing).source;
 }
 
-/// The body is a definition, or says what to make one from.
-config::ScenarioDefinition read_definition(const Call& call, const std::string& default_name) {
+/// The body is a definition, or says what to make one from. What is made for an existing scenario keeps its name.
+config::ScenarioDefinition read_definition(const Call& call, const std::string& default_name, bool exists) {
   Node node = call.document();
+  std::optional<std::string> name = call.parameter("name");
+  if (!name && exists && (node.find("template") != nullptr || node.find("request") != nullptr)) name = default_name;
   if (node.find("template") != nullptr) {
     node = from_template(node);
   } else if (const Node* request = node.find("request")) {
     node.allow_only({"request"});
     node = call.service.scenario_for(request->integer(1, UINT64_MAX));
   }
-  const auto name = call.parameter("name");
   return config::read_scenario(name ? node.with("name", *name) : node, default_name);
 }
 
@@ -62,7 +63,8 @@ Reply list(const Call& call) {
 }
 
 Reply create(const Call& call) {
-  auto definition = read_definition(call, std::filesystem::path(call.parameter("file").value_or("")).stem());
+  auto definition =
+      read_definition(call, std::filesystem::path(call.parameter("file").value_or("")).stem(), /*exists=*/false);
   definition.enabled = call.flag("on");
   const std::string name = definition.scenario.name;
   call.catalogue().add(std::move(definition));
@@ -81,7 +83,7 @@ Reply update(const Call& call) {
   const control::ScenarioEntry old = call.catalogue().scenario(call.name);
   auto definition = call.body.empty()
                         ? config::read_scenario(old.source.with("name", call.parameter("name").value_or(old.name)))
-                        : read_definition(call, old.name);
+                        : read_definition(call, old.name, /*exists=*/true);
   const std::string name = definition.scenario.name;
   if (call.flag("check")) return json_reply(with_definition({{"name", name}}, definition.source));
   require_version(call, old.source);

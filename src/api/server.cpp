@@ -6,8 +6,8 @@
 #include "api/page.hpp"
 #include "api/serving.hpp"
 #include "base/version.hpp"
+#include "http/redact.hpp"
 #include "stream/pump.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::api {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kPrefix = "/api/";
 
 Reply error_reply(int status, std::string_view message) {
-  return json_reply({{"error", traffic::redact(message)}}, status);
+  return json_reply({{"error", http::redact(message)}}, status);
 }
 
 Reply status(const Call& call) {

@@ -2,7 +2,7 @@
 
 #include "config/node.hpp"
 #include "http1/server.hpp"
-#include "proxy/settings.hpp"
+#include "proxy/shared.hpp"
 #include "stream/held_body.hpp"
 
 namespace mishap::api {

@@ -10,9 +10,9 @@ class Gate {
   /// Keeps the gate shut while it lives, which is until its coroutine is done or cancelled.
   class Shut : Pinned {
    public:
-    explicit Shut(Gate& gate) : gate_(gate) { gate_.shut_ = true; }
+    explicit Shut(Gate& gate) : gate_(gate) { ++gate_.holders_; }
     ~Shut() {
-      gate_.shut_ = false;
+      --gate_.holders_;
       gate_.opened_.notify();
     }
 
@@ -20,12 +20,13 @@ class Gate {
     Gate& gate_;
   };
 
-  bool is_shut() const { return shut_; }
-  Wait opening() { return opened_.wait(); }
+  bool is_shut() const { return holders_ != 0; }
+  /// Waits until one of those that keep it shut lets go.
+  Task<> opening() { co_await opened_.wait(); }
 
  private:
   Signal opened_;
-  bool shut_ = false;
+  size_t holders_ = 0;
 };
 
 }  // namespace mishap::async

@@ -19,6 +19,14 @@ struct SetupError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A mode or a flag that cannot work on this machine.
+struct Unavailable : SetupError {
+  Unavailable(std::string its_name, std::string why)
+      : SetupError(its_name + " is unavailable: " + why), name(std::move(its_name)), reason(std::move(why)) {}
+  std::string name;
+  std::string reason;
+};
+
 /// A value, or a sentence for the user on why there is none.
 template <class T>
 using Result = std::expected<T, std::string>;

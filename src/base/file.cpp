@@ -30,6 +30,13 @@ Result<std::string> read_file(const std::filesystem::path& path, size_t limit) {
   return cannot(fmt::format("it is larger than the limit of {}", format_size(limit)));
 }
 
+void check_writable(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const auto subject = std::filesystem::exists(path, ignored) ? path : std::filesystem::absolute(path).parent_path();
+  if (::access(subject.c_str(), W_OK) != 0)
+    throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
+}
+
 void write_file(const std::filesystem::path& path, std::string_view content, mode_t mode) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
   if (!file || !write_all(file.get(), content)) {

@@ -14,6 +14,9 @@ namespace mishap {
 
 Result<std::string> read_file(const std::filesystem::path& path, size_t limit = 16 * kMiB);
 
+/// Finds out before a long job what would otherwise go wrong after it. Throws SetupError.
+void check_writable(const std::filesystem::path& path);
+
 /// Creates or overwrites a file. Throws SetupError.
 void write_file(const std::filesystem::path& path, std::string_view content, mode_t mode = 0666);
 

@@ -53,7 +53,7 @@ void append_big_endian(std::string& out, uint64_t value, int width);
 
 size_t edit_distance(std::string_view a, std::string_view b);
 
-/// "unknown KIND 'x'; did you mean 'y'? Valid: …"
+/// "unknown KIND 'x'; did you mean 'y'? (valid: …)"
 std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string_view> valid);
 
 /// Text that cannot steer a terminal: control characters and invalid UTF-8 become \xNN.

@@ -5,8 +5,8 @@
 
 #include "cli/commands.hpp"
 #include "config/scenario_file.hpp"
+#include "http/redact.hpp"
 #include "runner/probe.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::cli {
 namespace {
@@ -53,7 +53,7 @@ ExitCode check_command(const std::vector<std::string>& files, const std::optiona
                                     counted(scenario.experiments.size(), "experiment"))) +
               "\n");
     } catch (const UsageError& error) {
-      results.push_back({{"file", file}, {"ok", false}, {"error", traffic::redact(error.what())}});
+      results.push_back({{"file", file}, {"ok", false}, {"error", http::redact(error.what())}});
       if (!json) print_error(error.what());
       code = ExitCode::BadUsage;
     }

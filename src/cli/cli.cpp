@@ -6,8 +6,8 @@
 #include "cli/remote_flags.hpp"
 #include "cli/self_description.hpp"
 #include "control/errors.hpp"
+#include "http/redact.hpp"
 #include "mcp/server.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::cli {
 namespace {
@@ -147,7 +147,7 @@ void CommandLine::add_running_flags(CLI::App* command) {
   command->add_flag("--base-url", network.base_url,
                     "Set the LLM providers' base-URL variables, for SDKs that ignore proxies");
   command->add_flag_callback(
-      "--capture", [this] { run_.options.capture = runner::Capture::Yes; },
+      "--capture", [this] { run_.options.capture = runner::Capturing::Yes; },
       "Also catch clients that ignore proxy settings (Linux)");
   add_network_flags(command, network);
   add_repeatable(command, "--report", "FILE", run_.reports, "Write a report: .json, .xml (JUnit), .html or .md");
@@ -307,7 +307,7 @@ void print(std::string_view text) {
 }
 
 void print_error(std::string_view message) {
-  write_all(STDERR_FILENO, "mishap: " + printable(traffic::redact(message)) + "\n");
+  write_all(STDERR_FILENO, "mishap: " + printable(http::redact(message)) + "\n");
 }
 
 int main(std::string_view program, const std::vector<std::string>& arguments) {

@@ -7,7 +7,7 @@
 #include "runner/run.hpp"
 #include "runner/serve.hpp"
 
-/// One function for each command. Only cli.cpp knows the flags' spelling, and pays for compiling their parser.
+/// One function for each command. Only cli.cpp pays for compiling the parser of flags.
 namespace mishap::cli {
 
 using verdict::ExitCode;

@@ -96,7 +96,8 @@ ExitCode explore_command(RunFlags run, const ExploreFlags& flags, bool json) {
   if (!flags.merge.empty() && !run.options.command.empty())
     throw UsageError("--merge reads reports, and runs no command");
   for (const std::string& path : run.reports) report::check_report_path(path);
-  const Json report = flags.merge.empty() ? run_exploration(run, flags) : explore::merge_shards(flags.merge);
+  const Json report =
+      flags.merge.empty() ? run_exploration(run, flags) : explore::merge_shards(flags.merge, run.options.strict);
   const report::Sheet sheet(report);
   print(json ? dump_json(report, 2) + "\n"
              : report::to_terminal(sheet, report::Style(STDOUT_FILENO, Environment::inherited())));

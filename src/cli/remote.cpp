@@ -7,6 +7,8 @@ namespace mishap::cli {
 
 api::Client server() { return api::Client(Environment::inherited()); }
 
+std::string state_of(const Json& entry) { return entry["on"] == true ? "on" : "off"; }
+
 std::string read_input(const std::string& file) {
   auto text = read_file(file == "-" ? "/dev/stdin" : file);
   if (!text) throw UsageError(text.error());

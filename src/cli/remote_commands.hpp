@@ -6,6 +6,7 @@
 
 #include "api/client.hpp"
 #include "cli/commands.hpp"
+#include "report/table.hpp"
 
 /// The commands that talk to a running mishap.
 namespace mishap::cli {
@@ -21,8 +22,6 @@ struct RemoteFlags {
   std::vector<std::string> headers;
   bool follow = false;
 };
-
-using RemoteCommand = void (*)(const RemoteFlags& flags);
 
 void list_scenarios(const RemoteFlags& flags);
 void create_scenario(const RemoteFlags& flags);
@@ -50,7 +49,12 @@ void print_environment(const RemoteFlags& flags);
 
 // Shared by their implementations.
 
+using report::cell;
+using report::table;
+
 api::Client server();
+/// "on" or "off", for a scenario or a rule.
+std::string state_of(const Json& entry);
 /// A file, or standard input for `-`.
 std::string read_input(const std::string& file);
 /// Writes what the API gives to a file that only its owner can read, or to standard output for `-`.

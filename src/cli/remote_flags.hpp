@@ -86,7 +86,7 @@ class RemoteCommands {
         ->required();
     CLI::App* log = add_about(scenarios, "log", "NAME", "What became of each match, newest first", show_log);
     pass_on(log, "--limit", "N", flags_.query, "Only the newest N");
-    log->add_flag("-f,--follow", flags_.follow, "Print oldest first, and go on as matches come");
+    log->add_flag("-f,--follow", flags_.follow, "Print oldest first, and go on as matches come")->excludes("--limit");
     add_verb(scenarios, "delete", "Delete it");
   }
 

@@ -5,18 +5,18 @@
 
 #include "base/file.hpp"
 #include "cli/commands.hpp"
+#include "http/redact.hpp"
 #include "report/formats.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
 #include "report/verbose.hpp"
 #include "traffic/record_json.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::cli {
 namespace {
 
 std::string repeat_command(const RunFlags& flags) {
-  std::vector<std::string> words = traffic::redact_command(flags.typed);
+  std::vector<std::string> words = http::redact_command(flags.typed);
   if (!flags.seed) words.insert(words.begin() + 1, {"--seed", std::to_string(flags.options.seed)});
   return "mishap " + shell_join(words);
 }
@@ -45,7 +45,7 @@ void prepare(RunFlags& flags) {
   std::error_code ignored;
   if (flags.replay && std::filesystem::equivalent(*flags.record, *flags.replay, ignored))
     throw UsageError("--record would overwrite the file that --replay reads; name another");
-  report::check_writable(*flags.record);
+  check_writable(*flags.record);
   options.record = traffic::Capture::kWhole;
 }
 
@@ -72,8 +72,7 @@ ExitCode run_command(RunFlags flags) {
       result.errors.emplace_back(error.what());
     }
   };
-  if (flags.record && !result.outcome.start_error)
-    attempt([&] { write_private_file(*flags.record, dump_json(traffic::to_har(result.records), 1) + "\n"); });
+  if (flags.record && !result.outcome.start_error) attempt([&] { traffic::write_har(*flags.record, result.records); });
   for (const std::string& path : flags.reports)
     attempt([&] { report::write_report(path, report::json_report(result)); });
   write_all(STDERR_FILENO, report::summarize(result, repeat_command(flags), report::Style(STDERR_FILENO, environment)));

@@ -3,15 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/remote_commands.hpp"
-#include "cli/table.hpp"
 #include "report/style.hpp"
 
 namespace mishap::cli {
 namespace {
 
 using Query = api::Client::Query;
-
-std::string state_of(const Json& entry) { return entry["on"] == true ? "on" : "off"; }
 
 void print_scenarios(const Json& scenarios) {
   const report::Style style(STDOUT_FILENO, Environment::inherited());
@@ -82,11 +79,7 @@ void update_scenario(const RemoteFlags& flags) {
   Query query = flags.query;
   const std::string body = source_of(flags, query);
   if (body.empty() && query.empty()) throw UsageError("give a FILE, --template NAME or a new --name");
-  const api::Client client = server();
-  // A template's own name is not a request to rename.
-  if (!flags.fields.empty() && !query.contains("name"))
-    query["name"] = client.call("GET", {"scenarios", flags.name})["name"];
-  const Json scenario = client.call("PUT", {"scenarios", flags.name}, query, body);
+  const Json scenario = server().call("PUT", {"scenarios", flags.name}, query, body);
   if (!printed_as_json(scenario, flags)) print_scenarios(Json::array({scenario}));
 }
 
@@ -118,26 +111,6 @@ void show_log(const RemoteFlags& flags) {
   std::vector<std::vector<std::string>> rows{{"#", "Match", "Fault", "Request", "Result"}};
   std::ranges::transform(events, std::back_inserter(rows), log_row);
   print(events.empty() ? "Nothing has matched since it was switched on.\n" : table(rows));
-}
-
-void list_rules(const RemoteFlags& flags) {
-  const Json rules = server().call("GET", {"rules"});
-  if (printed_as_json(rules, flags)) return;
-  std::vector<std::vector<std::string>> rows;
-  for (const Json& rule : rules)
-    rows.push_back({state_of(rule), cell(rule["name"]), cell(rule["kind"]), cell(rule["match"]),
-                    rule["saved"] == true ? "" : "(not saved)"});
-  print(rules.empty() ? "There are no rules. Add some with: mishap rules import FILE\n" : table(rows));
-}
-
-void export_rules(const RemoteFlags& flags) { download("export", {}, flags.file); }
-
-void import_rules(const RemoteFlags& flags) {
-  const std::string path = std::filesystem::absolute(flags.file == "-" ? "stdin" : flags.file);
-  const Json outcome = server().call("POST", {"import"}, {{"file", path}}, read_input(flags.file));
-  if (printed_as_json(outcome, flags)) return;
-  for (const Json& name : outcome["added"]) print("Added " + cell(name) + "\n");
-  for (const Json& name : outcome["skipped"]) print(cell(name) + " was there already\n");
 }
 
 }  // namespace mishap::cli

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/table.hpp"
 #include "process/browser.hpp"
+#include "report/table.hpp"
 
 namespace mishap::cli {
 
@@ -32,7 +32,7 @@ ExitCode serve_command(runner::ServeOptions options, const std::optional<std::st
     rows.push_back({"ca", printable(at.certificate_file) +
                               " (a browser or phone that uses the proxy gets it at http://mishap.test/)"});
     rows.push_back({"seed", std::to_string(options.seed)});
-    print(table(rows) + "mishap is ready. Point a terminal at it with: eval \"$(mishap env)\"\n");
+    print(report::table(rows) + "mishap is ready. Point a terminal at it with: eval \"$(mishap env)\"\n");
   });
   return ExitCode::Passed;
 }

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/table.hpp"
 #include "config/built_ins.hpp"
 #include "config/node.hpp"
+#include "report/table.hpp"
 
 namespace mishap::cli {
 
@@ -15,8 +15,9 @@ ExitCode templates_command(const std::string& name, bool json) {
   }
   const Json list = config::describe_built_ins();
   std::vector<std::vector<std::string>> rows;
-  for (const Json& built_in : list) rows.push_back({cell(built_in["id"]), cell(built_in["description"])});
-  print(json ? dump_json(list, 2) + "\n" : table(rows));
+  for (const Json& built_in : list)
+    rows.push_back({report::cell(built_in["id"]), report::cell(built_in["description"])});
+  print(json ? dump_json(list, 2) + "\n" : report::table(rows));
   return ExitCode::Passed;
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/base64.hpp"
 #include "cli/remote_commands.hpp"
-#include "cli/table.hpp"
 #include "report/findings_text.hpp"
 
 namespace mishap::cli {

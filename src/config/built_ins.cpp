@@ -7,12 +7,18 @@
 namespace mishap::config {
 namespace {
 
+bool matches_everything(const Json& experiment) { return experiment.value("match", Json()) == Json{{"url", "*"}}; }
+
+Json definition_of(const BuiltIn& built_in) {
+  return Node::parse(built_in.yaml, built_in.slug).to_json(Numbers::Verbatim);
+}
+
 void narrow(Json& experiment, const Narrowing& narrowing, const std::string& name) {
   if (experiment.contains("match") && experiment["match"].contains("syscall")) return;
   if (narrowing.url) {
     from_flag("--url", faults::UrlPattern::parse(*narrowing.url));
     experiment["match"]["url"] = *narrowing.url;
-  } else if (experiment.value("match", Json()) == Json{{"url", "*"}}) {
+  } else if (matches_everything(experiment)) {
     throw UsageError(
         fmt::format("{} needs --url, or an unrelated request could use up its faults. Name your "
                     "requests, as in --url 'api.example.com/v1/*', or all of them with --url '*'",
@@ -34,7 +40,7 @@ void narrow(Json& experiment, const Narrowing& narrowing, const std::string& nam
 ScenarioDefinition BuiltIn::load() const { return parse_scenario(yaml, slug); }
 
 ScenarioDefinition BuiltIn::load(const Narrowing& narrowing) const {
-  Json definition = Node::parse(yaml, slug).to_json(Numbers::Verbatim);
+  Json definition = definition_of(*this);
   const std::string name = definition["name"];
   for (Json& experiment : definition["experiments"]) narrow(experiment, narrowing, name);
   return parse_scenario(dump_json(definition), slug);
@@ -44,10 +50,11 @@ Json describe_built_ins() {
   Json list = Json::array();
   for (const BuiltIn& built_in : built_ins()) {
     const faults::Scenario scenario = built_in.load().scenario;
+    const Json definition = definition_of(built_in);
     list.push_back({{"id", built_in.slug},
                     {"name", scenario.name},
                     {"description", scenario.description},
-                    {"needs_url", built_in.yaml.contains("match: {url: '*'}")},
+                    {"needs_url", std::ranges::any_of(definition["experiments"], matches_everything)},
                     {"for_serve", !scenario.breaks_syscalls()}});
   }
   return list;

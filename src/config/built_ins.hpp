@@ -28,7 +28,7 @@ struct BuiltIn {
 };
 
 std::span<const BuiltIn> built_ins();
-/// The id, name and description of each.
+/// The id, name and description of each, whether it needs a URL, and whether `serve` can carry it out.
 Json describe_built_ins();
 
 /// Throws a UsageError that names the nearest one.

@@ -63,7 +63,6 @@ std::vector<faults::Experiment> read_failure(const Node& experiment, const fault
     if (made.name.empty()) {
       for (const Mode* mode : modes) made.name.append(made.name.empty() ? "" : "|").append(mode->name);
     }
-    made.family = made.name;
     made.provider = provider->name();
     made.name += "-" + made.provider;
     for (const Mode* mode : modes) made.faults.push_back(mode->fault_for(*provider));

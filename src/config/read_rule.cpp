@@ -3,6 +3,7 @@
 #include "config/read_fault.hpp"
 #include "config/read_match.hpp"
 #include "config/rules_file.hpp"
+#include "http/redact.hpp"
 
 namespace mishap::config {
 namespace {
@@ -128,7 +129,7 @@ RuleDefinition read_rule(const Node& node, const std::filesystem::path& folder) 
     // The definition may be saved in another folder.
     if (!local.file.empty()) source = source.with("map_local", map_local->with("file", local.file.string()));
   }
-  rule->name = read_name(node, fmt::format("{} {}", rule->kind(), rule->match.describe()));
+  rule->name = read_name(node, fmt::format("{} {}", rule->kind(), http::redact(rule->match.describe())));
   return {.source = source.with("name", rule->name),
           .rule = rule,
           .enabled = node.find("enabled") == nullptr || node.find("enabled")->boolean()};

@@ -1,8 +1,10 @@
 #include "explore/calls.hpp"
 
+#include "http/events.hpp"
+
+#include "http/redact.hpp"
 #include "net/socket.hpp"
 #include "traffic/record_subject.hpp"
-#include "traffic/redact.hpp"
 #include "verdict/request_traits.hpp"
 
 namespace mishap::explore {
@@ -38,7 +40,7 @@ void narrow_to_prompt(Call& call, std::vector<std::string>& conditions, JsonView
     std::string_view start = prompt.substr(0, std::min(prompt.find_first_of("\n0123456789"), 2 * kPromptShown));
     if (start.size() == 2 * kPromptShown)
       start = start.substr(0, std::min(start.rfind(' '), start.size()) % (2 * kPromptShown));
-    if (!trim(start).empty() && traffic::redact(start) == start)
+    if (!trim(start).empty() && http::redact(start) == start)
       narrow(call, conditions, fmt::format(R"({{"json":"{}","contains":{}}})", pointer, json_quote(start)),
              fmt::format("\"{}\"", trim(start)));
     return;
@@ -49,7 +51,7 @@ Call call_of(const traffic::Record& record, traffic::RecordSubject& subject, boo
   const http::Origin& origin = record.origin;
   const std::string path = http::fold_ids(subject.path());
   const std::string place = any_port ? http::bracketed(origin.host) : origin.authority();
-  Call call{.name = fmt::format("{} {}{}", record.request.method, place, traffic::redact(path)),
+  Call call{.name = fmt::format("{} {}{}", record.request.method, place, http::redact(path)),
             .writes = verdict::is_write(subject),
             .grpc = record.request.is_grpc()};
   std::vector<std::string> conditions;
@@ -85,7 +87,8 @@ std::vector<Call> calls_in(const traffic::Records& records, const std::optional<
     if (is_new && record->response) {
       const std::string type = record->response->media_type();
       found.has_body = record->response_body.size > 1;
-      found.streams = type == "text/event-stream" || type.ends_with("ndjson") || type.ends_with("eventstream");
+      found.streams = http::event_format_of(*record->response) != http::EventFormat::None &&
+                      !record->response->is_grpc() && !record->response->switches_protocols();
       found.gives_json = found.has_body && !found.streams && type.ends_with("json");
     }
     if (is_new) calls.push_back(std::move(found));

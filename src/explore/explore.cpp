@@ -9,9 +9,9 @@
 #include "explore/forked_run.hpp"
 #include "explore/outcome.hpp"
 #include "explore/plan.hpp"
+#include "http/redact.hpp"
 #include "net/address.hpp"
 #include "traffic/record_json.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::explore {
 namespace {
@@ -52,7 +52,7 @@ class Explorer {
         faults_(choose_faults(options.faults)),
         order_{.options = options.run, .url = options.url} {
     order_.options.isolated = true;
-    order_.options.capture = options.live ? runner::Capture::WhereItWorks : runner::Capture::Yes;
+    order_.options.capture = options.live ? runner::Capturing::WhereItWorks : runner::Capturing::Yes;
     order_.options.record = traffic::Capture::kWhole;
     if (options.live && !options.record) order_.options.record->response_body = 0;
   }
@@ -93,7 +93,7 @@ class Explorer {
   /// memory.
   void hand_over_traffic(const verdict::RunResult& result, Json& report) const {
     if (!result.errors.empty()) throw SetupError(result.errors.front());
-    if (options_.record) write_private_file(*options_.record, dump_json(traffic::to_har(result.records), 1) + "\n");
+    if (options_.record) traffic::write_har(*options_.record, result.records);
     traffic::Records replayed = options_.live ? traffic::Records() : result.records;
     const auto& given = options_.run.replay;
     std::erase_if(replayed, [&](const auto& record) {
@@ -116,7 +116,7 @@ class Explorer {
     baseline_ = std::move(*report);
     ++runs_;
     if (baseline_.bad_usage) throw UsageError(baseline_.error);
-    if (baseline_.error.starts_with("--capture"))
+    if (baseline_.cannot_capture)
       throw SetupError(baseline_.error +
                        ". Without it other hosts cannot be kept out of the later runs; --live lets them be contacted");
     if (baseline_.json.is_null()) throw SetupError(baseline_.error);
@@ -132,6 +132,7 @@ class Explorer {
     if (options_.run.network.offline) return;
     order_.options.replay =
         std::make_shared<traffic::Recording>(baseline_.json["har"].get_ref<const std::string&>(), "the first run");
+    if (options_.run.replay) order_.options.replay->take_missing_from(*options_.run.replay);
     order_.options.network.sealed = true;
   }
 
@@ -201,7 +202,7 @@ class Explorer {
     words.insert(words.end(), options_.run_flags.begin(), options_.run_flags.end());
     words.emplace_back("--");
     words.insert(words.end(), options_.run.command.begin(), options_.run.command.end());
-    trial.repeat = shell_join(traffic::redact_command(words));
+    trial.repeat = shell_join(http::redact_command(words));
   }
 
   Json report(const std::vector<Trial>& trials) const {

@@ -6,8 +6,8 @@
 #include <csignal>
 
 #include "base/file.hpp"
+#include "http/redact.hpp"
 #include "report/json_report.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::explore {
 
@@ -27,7 +27,7 @@ bool read_some(const Descriptor& pipe, std::string& text) {
 }
 
 std::string last_lines(std::string_view text) {
-  const std::string redacted = traffic::redact(text);
+  const std::string redacted = http::redact(text);
   const std::vector<std::string_view> lines = split(redacted, '\n');
   std::string shown;
   for (const std::string_view line : std::span(lines).last(std::min(lines.size(), kLinesShown)))
@@ -52,6 +52,8 @@ nlohmann::json run_here(const ForkedRun::Order& order, const Environment& inheri
     return {{"report", dump_json(report)}, {"calls", calls_in(result.records, order.url, order.options.replay.get())}};
   } catch (const UsageError& error) {
     return {{"error", error.what()}, {"usage", true}};
+  } catch (const Unavailable& error) {
+    return {{"error", error.what()}, {"unavailable", true}};
   } catch (const std::exception& error) {
     return {{"error", error.what()}};
   }
@@ -104,6 +106,7 @@ RunReport ForkedRun::finish() {
   if (!message.contains("report")) {
     report.error = message.contains("error") ? message["error"].get<std::string>() : "mishap's own process ended early";
     report.bad_usage = message.contains("usage");
+    report.cannot_capture = message.contains("unavailable");
     return report;
   }
   report.json = *parse_json(message["report"].get_ref<const std::string&>());

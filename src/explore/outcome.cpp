@@ -58,7 +58,7 @@ void pass_verdict(Json& report) {
                                                                findings > 0 ? "; " + counted(findings, "finding") : "");
 }
 
-Json merge_shards(const std::vector<std::string>& files) {
+Json merge_shards(const std::vector<std::string>& files, bool strict) {
   std::map<size_t, Json> shards;
   for (const std::string& file : files) {
     Json shard = read_shard(file);
@@ -86,6 +86,7 @@ Json merge_shards(const std::vector<std::string>& files) {
     }
   }
   merged["shard"] = merged["shards"] = 1;
+  if (strict) merged["strict"] = true;
   pass_verdict(merged);
   return merged;
 }

@@ -13,6 +13,6 @@ void pass_verdict(Json& report);
 
 /// One report from those of all the shards. Throws a UsageError that names the file that is damaged, or the shard that
 /// is missing.
-Json merge_shards(const std::vector<std::string>& files);
+Json merge_shards(const std::vector<std::string>& files, bool strict);
 
 }  // namespace mishap::explore

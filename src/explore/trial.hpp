@@ -21,10 +21,11 @@ std::span<const Fault> all_faults();
 
 /// What one run of the command showed.
 struct RunReport {
-  /// Null if it was cut off.
+  /// Null if mishap failed, or the command never started.
   Json json;
   std::string error;
   bool bad_usage = false;
+  bool cannot_capture = false;
   bool timed_out = false;
   std::vector<Call> calls;
   /// The end of what the command wrote.

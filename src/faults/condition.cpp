@@ -11,6 +11,7 @@ namespace {
 /// In a type that holds 64-bit integers exactly, so that large ids do not compare equal to their neighbours.
 std::optional<long double> to_number(std::string_view text) {
   if (const auto integer = parse_number<int64_t>(text)) return *integer;
+  if (const auto integer = parse_number<uint64_t>(text)) return *integer;
   const auto real = parse_number<double>(text);
   if (real && std::isfinite(*real)) return *real;
   return std::nullopt;
@@ -24,6 +25,9 @@ Result<Comparison> Comparison::make(Operator op, std::string operand) {
   Comparison comparison;
   comparison.operator_ = op;
   comparison.number_ = to_number(operand);
+  // The parser of bodies may round the last digit otherwise, so a number from there is compared with one from there.
+  const JsonDocument as_json(operand);
+  comparison.json_number_ = as_json.root().number() ? to_number(as_json.root().dump()) : comparison.number_;
   if ((op == Operator::GreaterThan || op == Operator::LessThan) && !comparison.number_) {
     return fail(fmt::format("'{}' is not a number", shorten(operand, 40)));
   }
@@ -41,10 +45,11 @@ bool Comparison::holds(std::span<const Value> values) const {
 }
 
 bool Comparison::accepts(const Value& value) const {
+  const std::optional<long double>& bound = value.is_number ? json_number_ : number_;
   switch (operator_) {
     case Operator::Is:
     case Operator::IsNot:
-      return value.is_number ? to_number(value.text) == number_ : value.text == operand_;
+      return value.is_number ? to_number(value.text) == bound : value.text == operand_;
     case Operator::Contains:
       return value.text.contains(operand_);
     case Operator::Matches:
@@ -52,7 +57,7 @@ bool Comparison::accepts(const Value& value) const {
     case Operator::GreaterThan:
     case Operator::LessThan: {
       const auto number = to_number(value.text);
-      return number && (operator_ == Operator::GreaterThan ? number > number_ : number < number_);
+      return number && (operator_ == Operator::GreaterThan ? number > bound : number < bound);
     }
     default:
       return true;

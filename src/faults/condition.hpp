@@ -41,6 +41,7 @@ class Comparison {
   Operator operator_ = Operator::Exists;
   std::string operand_;
   std::optional<long double> number_;
+  std::optional<long double> json_number_;
   std::shared_ptr<const re2::RE2> regex_;
 };
 

@@ -25,8 +25,7 @@ struct Experiment {
   Trigger trigger;
   /// Usually one. Of several, chance picks one each time.
   std::vector<Fault> faults;
-  /// For one of the experiments that a `failure:` expands to: the name that they share, and this one's provider.
-  std::string family;
+  /// For one of the experiments that a `failure:` expands to: its provider. They share a position.
   std::string provider;
   /// If it is not 0, this takes over from an experiment with the same number, on connections that are open.
   uint64_t lineage = 0;

@@ -49,7 +49,7 @@ Result<UrlPattern> UrlPattern::parse(std::string_view text) {
 
   pattern.host_ = part(http::normalize_host(parts.host));
   pattern.port_ = part(std::string(parts.port));
-  pattern.path_ = part(http::percent_decode(http::path_of(parts.target)));
+  pattern.path_ = part(http::decoded_path_of(parts.target));
   pattern.folds_ids_ = pattern.path_.pattern().contains(http::kAnyId);
   if (pattern.folds_ids_ && http::fold_ids(pattern.path_.pattern()) != pattern.path_.pattern())
     return never(text, "beside {id}, every id in the path has to be {id}");

@@ -118,6 +118,14 @@ EventScanner::Farewell grpc_farewell(bool failed) {
   return farewell;
 }
 
+/// A browser cannot read trailers, so they are a last frame of the body.
+EventScanner::Farewell grpc_web_farewell(bool failed) {
+  const EventScanner::Farewell plain = grpc_farewell(failed);
+  std::string frame = "\x80";
+  append_big_endian(frame, plain.trailers.lines().size(), 4);
+  return {.bytes = frame.append(plain.trailers.lines())};
+}
+
 /// A close frame with the code 1011 or 1000.
 EventScanner::Farewell websocket_farewell(bool failed) {
   return {.bytes = failed ? "\x88\x02\x03\xf3" : "\x88\x02\x03\xe8"};
@@ -142,18 +150,34 @@ std::optional<Frame> websocket_frame(std::string_view start) {
   return Frame{.size = 2 + length_bytes + mask_bytes + length, .ends_event = final_fragment && !control};
 }
 
-std::unique_ptr<EventScanner> EventScanner::for_response(const Response& response) {
-  if (response.switches_protocols()) {
-    if (!response.headers.has_token("upgrade", "websocket")) return nullptr;
-    return std::make_unique<Frames>(websocket_frame, websocket_farewell);
-  }
-  if (response.is_grpc()) return std::make_unique<Frames>(grpc_frame, grpc_farewell);
+EventFormat event_format_of(const Response& response) {
+  using enum EventFormat;
+  if (response.switches_protocols()) return response.headers.has_token("upgrade", "websocket") ? WebSocket : None;
   const std::string type = response.media_type();
-  if (type == "text/event-stream") return std::make_unique<ServerSentEvents>();
-  if (type == "application/vnd.amazon.eventstream")
-    return std::make_unique<Frames>(aws_frame, [](bool) { return Farewell(); });
-  if (type.ends_with("ndjson") || type.ends_with("jsonl")) return std::make_unique<JsonLines>();
-  return nullptr;
+  if (type.starts_with("application/grpc-web-text")) return None;  // Its frames are in base64.
+  if (response.is_grpc()) return type.starts_with("application/grpc-web") ? GrpcWeb : Grpc;
+  if (type == "text/event-stream") return ServerSent;
+  if (type == "application/vnd.amazon.eventstream") return Aws;
+  return type.ends_with("ndjson") || type.ends_with("jsonl") ? EventFormat::JsonLines : None;
+}
+
+std::unique_ptr<EventScanner> EventScanner::for_response(const Response& response) {
+  switch (event_format_of(response)) {
+    case EventFormat::ServerSent:
+      return std::make_unique<ServerSentEvents>();
+    case EventFormat::JsonLines:
+      return std::make_unique<JsonLines>();
+    case EventFormat::Aws:
+      return std::make_unique<Frames>(aws_frame, [](bool) { return Farewell(); });
+    case EventFormat::Grpc:
+      return std::make_unique<Frames>(grpc_frame, grpc_farewell);
+    case EventFormat::GrpcWeb:
+      return std::make_unique<Frames>(grpc_frame, grpc_web_farewell);
+    case EventFormat::WebSocket:
+      return std::make_unique<Frames>(websocket_frame, websocket_farewell);
+    default:
+      return nullptr;
+  }
 }
 
 }  // namespace mishap::http

@@ -10,11 +10,14 @@
 
 namespace mishap::http {
 
+enum class EventFormat : uint8_t { None, ServerSent, JsonLines, Aws, Grpc, GrpcWeb, WebSocket };
+
+EventFormat event_format_of(const Response& response);
+
 /// Finds where the events of a stream end, however its bytes are split, without holding them.
 class EventScanner : Pinned {
  public:
-  /// For server-sent events, JSON lines, AWS event streams, and gRPC or WebSocket messages. Null for any other
-  /// response.
+  /// Null if it is not a stream of events.
   static std::unique_ptr<EventScanner> for_response(const Response& response);
   virtual ~EventScanner() = default;
 

@@ -29,6 +29,8 @@ struct Request : Head {
   std::string method;
   /// The path and query, exactly as they came.
   std::string target;
+  /// HTTP/2's :scheme is https.
+  bool asks_for_tls = false;
 
   bool expects_continue() const { return has_body() && headers.has_token("expect", "100-continue"); }
   bool wants_upgrade() const { return headers.has("upgrade") && headers.has_token("connection", "upgrade"); }

@@ -74,6 +74,7 @@ std::string fold_ids(std::string_view path);
 std::string percent_encode(std::string_view text);
 /// Leaves a malformed escape as it is.
 std::string percent_decode(std::string_view text);
+inline std::string decoded_path_of(std::string_view target) { return percent_decode(path_of(target)); }
 
 struct Parameter {
   std::string name;

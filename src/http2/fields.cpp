@@ -50,6 +50,8 @@ bool HeaderBlock::add(std::string_view name, std::string_view value) {
     headers_.add("host", value);
   } else if (name == ":method") {
     method_ = value;
+  } else if (name == ":scheme") {
+    https_ = iequals(value, "https");
   } else if (name == ":path") {
     path_ = value;
   } else if (name == ":status") {
@@ -71,6 +73,7 @@ http::Request HeaderBlock::take_request(bool ends_stream) {
   http::Request request;
   request.method = std::move(method_);
   request.target = std::move(path_);
+  request.asks_for_tls = https_;
   fill(request, ends_stream);
   return request;
 }
@@ -79,6 +82,8 @@ http::Response HeaderBlock::take_response(bool ends_stream) {
   http::Response response;
   response.status = status_;
   fill(response, ends_stream);
+  // An empty body that is still open may yet have trailers.
+  if (!ends_stream && !response.has_body() && http::may_have_body("GET", response.status)) response.body_size.reset();
   return response;
 }
 

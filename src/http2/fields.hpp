@@ -40,6 +40,7 @@ class HeaderBlock {
   http::Headers headers_;
   std::string method_;
   std::string path_;
+  bool https_ = false;
   int status_ = 0;
   size_t size_ = 0;
 };

@@ -58,9 +58,7 @@ Json failure_scenarios(const Json& arguments, const api::Client& server) {
   if (action == "create")
     return server.call("POST", {"scenarios"}, query_of(arguments, {"name", "on"}), definition_in(arguments));
   const std::string name = required(arguments, "name");
-  if (action == "update")
-    return server.call("PUT", {"scenarios", name}, arguments.contains("definition") ? Query() : Query{{"name", name}},
-                       definition_in(arguments));
+  if (action == "update") return server.call("PUT", {"scenarios", name}, {}, definition_in(arguments));
   if (action == "log")
     return {{"log", server.call("GET", {"scenarios", name, "log"},
                                 query_of(arguments, {"limit"}, {{"limit", kDefaultLimit}}))}};

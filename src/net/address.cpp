@@ -84,8 +84,8 @@ std::optional<Network> Network::parse(std::string_view text) {
 
 bool Network::holds(const Address& other) const {
   // A listener on :: sees IPv4 clients as ::ffff:a.b.c.d.
-  constexpr std::string_view kMapped("\0\0\0\0\0\0\0\0\0\0\xff\xff", 12);
-  const std::string_view bytes = other.bytes().substr(other.bytes().starts_with(kMapped) ? kMapped.size() : 0);
+  const Address plain = other.unmapped();
+  const std::string_view bytes = plain.bytes();
   if (bytes.size() != address.bytes().size()) return false;
   for (size_t bit = 0; bit < bits; ++bit) {
     if (((bytes[bit / 8] ^ address.bytes()[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;

@@ -61,7 +61,7 @@ struct Network {
   bool holds(const Address& other) const;
 };
 
-/// Whether the name is `localhost`, one under it, or a loopback address.
+/// Whether the name is `localhost`, one under it, a loopback address, or `0.0.0.0` or `::`, which lead there too.
 bool is_loopback_host(const std::string& host);
 
 }  // namespace mishap::net

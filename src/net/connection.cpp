@@ -80,7 +80,13 @@ async::Wait Connection::more_input() {
 
 void Connection::keep_reading() {
   rest();
-  if (end_ == End::NotYet && (input_wanted_ || input_.size() < kReadAhead)) readable_->enable();
+  read_ahead();
+}
+
+void Connection::read_ahead() {
+  if (end_ != End::NotYet || (!input_wanted_ && input_.size() >= kReadAhead)) return;
+  readable_->enable();
+  paused_ = false;
 }
 
 async::Wait Connection::change() {
@@ -95,6 +101,7 @@ Task<> Connection::ended() {
 void Connection::on_readable() {
   if (!std::exchange(input_wanted_, false) && input_.size() >= kReadAhead) {
     readable_->disable();
+    paused_ = true;
     return;
   }
   Buffer cipher;

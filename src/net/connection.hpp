@@ -32,7 +32,10 @@ class Connection final : async::Job {
 
   /// What has arrived. The view is good until the caller next waits, even after consume().
   std::string_view input() const { return input_.view(); }
-  void consume(size_t count) { input_.consume(count); }
+  void consume(size_t count) {
+    input_.consume(count);
+    if (paused_) read_ahead();
+  }
   /// Says nothing about input(), which may still hold what came before the end.
   End end() const { return end_; }
   /// Waits for more input or its end. Do not call it after the end.
@@ -44,7 +47,10 @@ class Connection final : async::Job {
   /// Reads on, as change() does, without waiting.
   void keep_reading();
   /// Leaves what arrives in the socket, until keep_reading() or a wait for input.
-  void stop_reading() { readable_->disable(); }
+  void stop_reading() {
+    readable_->disable();
+    paused_ = false;
+  }
   /// Has the loop run `job` after every change, of input or of output. Null stops that.
   void observe(async::Job* job) { observer_ = job; }
   /// Hands back buffers that are empty. Views of the input are then invalid.
@@ -94,6 +100,7 @@ class Connection final : async::Job {
 
   void run() override { flush(); }
   void flush_later();
+  void read_ahead();
   void on_readable();
   void decrypt(std::string_view cipher);
   void end_input(End how);
@@ -121,6 +128,8 @@ class Connection final : async::Job {
   End end_ = End::NotYet;
   enum class Output : uint8_t { Open, Ending, Ended } output_ = Output::Open;
   bool input_wanted_ = false;
+  /// Reading has stopped only because input() is long.
+  bool paused_ = false;
   bool broken_ = false;
   bool reset_seen_ = false;
 };

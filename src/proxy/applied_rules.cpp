@@ -1,16 +1,24 @@
 #include "proxy/applied_rules.hpp"
 
-#include "proxy/faults/delivery.hpp"
+#include "http/coding.hpp"
+#include "http/events.hpp"
 
 namespace mishap::proxy {
 
 using rules::Rewrite;
+using stream::kLongestHold;
+using stream::kMostHeld;
 
 bool AppliedRules::need_body(faults::Subject& subject) const {
+  // These are matched against the request as rewritten, whose head is not known yet.
+  const bool later_rules_do = std::ranges::any_of(all_, [](const auto& rule) {
+    return rule->match.needs_body() && (std::holds_alternative<rules::MapLocal>(rule->action) ||
+                                        std::holds_alternative<rules::NetworkConditions>(rule->action));
+  });
   return std::ranges::any_of(all_, [&](const auto& rule) {
     const auto* rewrite = std::get_if<Rewrite>(&rule->action);
-    return (rule->match.needs_body() || (rewrite != nullptr && !rewrite->request.replace_body.empty())) &&
-           rule->match.matches_head(subject);
+    const bool for_rewrite = rewrite != nullptr && (later_rules_do || !rewrite->request.replace_body.empty());
+    return (rule->match.needs_body() || for_rewrite) && rule->match.matches_head(subject);
   });
 }
 

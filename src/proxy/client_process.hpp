@@ -10,8 +10,21 @@ class ClientProcess final : public faults::Peer {
  public:
   explicit ClientProcess(int socket) : socket_(socket) {}
 
-  /// The one that was accepted, even when the connection has been moved to another.
-  int socket() const { return socket_; }
+  struct Ends {
+    std::optional<net::Address> client;
+    std::optional<net::Address> here;
+  };
+  /// Of the socket that was accepted, even when the connection has been moved to another.
+  const Ends& ends() {
+    if (!ends_) ends_ = {.client = net::Address::peer_of(socket_), .here = net::Address::local_of(socket_)};
+    return *ends_;
+  }
+
+  /// Asks the socket now for all that may be wanted later, so that it can be closed.
+  void let_go_of_socket() {
+    ends();
+    pid();
+  }
 
   faults::AppNames app_names() override {
     if (!names_) names_ = std::make_shared<const std::vector<std::string>>(net::process_names(pid()));
@@ -21,7 +34,7 @@ class ClientProcess final : public faults::Peer {
   /// The same for two connections only if they come from one process, or from one other machine.
   uint64_t identity() {
     if (pid() != 0) return static_cast<uint64_t>(pid());
-    const auto peer = net::Address::peer_of(socket_);
+    const auto& peer = ends().client;
     return peer && !peer->is_loopback() ? std::hash<std::string_view>{}(peer->bytes())
                                         : static_cast<uint64_t>(accepted_.time_since_epoch().count());
   }
@@ -44,6 +57,7 @@ class ClientProcess final : public faults::Peer {
   }
 
   int socket_;
+  std::optional<Ends> ends_;
   std::optional<int> pid_;
   faults::AppNames names_;
   Clock::time_point accepted_ = Clock::now();

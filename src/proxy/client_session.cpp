@@ -15,6 +15,8 @@ namespace {
 constexpr std::string_view kTunnelOpen = "HTTP/1.1 200 Connection established\r\n\r\n";
 /// A client that is silent in a tunnel for this long may be waiting for the server to speak first.
 constexpr Duration kSilence = 300ms;
+/// If the origin is down or has closed, the client has this much longer to send a request that needs no origin.
+constexpr Duration kLastChance = 2s;
 constexpr uint16_t kHttpPort = 80;
 constexpr uint16_t kHttpsPort = 443;
 
@@ -43,7 +45,8 @@ class ClientSession : Pinned {
     faulted_ = std::make_unique<FaultedConnection>(
         context_, std::make_shared<const faults::Endpoint>(std::move(endpoint)), process_);
   }
-  /// Finds out what a tunnel carries. If the origin speaks first, `dialled` is the connection on which it did.
+  /// Finds out what a tunnel carries. If the origin speaks or closes first, `dialled` is the connection on which it
+  /// did.
   Task<Protocol> await_first_speaker(const http::Origin& origin, std::unique_ptr<net::Connection>& dialled);
   Task<> await_greeting(const http::Origin& origin, std::unique_ptr<net::Connection>& dialled);
   /// Dials for a relay, with TLS if the client's has been decrypted.
@@ -116,7 +119,7 @@ Task<> ClientSession::serve_tunnel(http::Origin origin) {
 
 Task<> ClientSession::serve_detour() {
   const net::AddressBook& book = context_.shared.addresses;
-  const auto source = net::Address::peer_of(client_.socket());
+  const auto& source = process_.ends().client;
   const auto destination = source ? book.destination_from(*source) : std::nullopt;
   if (!destination) co_return;
   const std::string address = destination->unmapped().reachable().host();
@@ -166,14 +169,11 @@ Task<> ClientSession::await_greeting(const http::Origin& origin, std::unique_ptr
   const std::string_view agreed = client_.tls() != nullptr ? client_.tls()->protocol() : "";
   const bool surely_http = origin.port == kHttpPort || origin.port == kHttpsPort || agreed == net::kHttp1Protocol ||
                            agreed == net::kHttp2Protocol;
-  if (!surely_http) {
-    co_await async::sleep(kSilence);
-    dialled = (co_await dial(origin)).value_or(nullptr);
-    if (dialled) co_await first_sign_of_life(*dialled);
-    if (dialled && !dialled->input().empty()) co_return;
-    dialled.reset();  // The client may yet send a request that needs no origin.
-  }
-  co_await async::forever();
+  if (surely_http) co_await async::forever();
+  co_await async::sleep(kSilence);
+  dialled = (co_await dial(origin)).value_or(nullptr);
+  if (dialled) co_await first_sign_of_life(*dialled);
+  if (!dialled || dialled->input().empty()) co_await async::sleep(kLastChance);
 }
 
 Task<Dialer::Dialled> ClientSession::dial(http::Origin origin) {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "proxy/pool.hpp"
-#include "proxy/settings.hpp"
+#include "proxy/shared.hpp"
 #include "rules/snapshot.hpp"
 
 namespace mishap::proxy {

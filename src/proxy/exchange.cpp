@@ -40,6 +40,7 @@ class Exchange : Pinned {
   Task<> watch_client();
 
  private:
+  Task<> wait_out(Duration delay);
   Task<> block(const rules::Block& block);
   Task<std::expected<http::Response, Unanswered>> fetch_head(bool with_hints);
   Task<> answer_for_origin();
@@ -71,7 +72,7 @@ Task<> Exchange::handle() {
                     decision_);
   }
   if (decision_.delay || decision_.fault != nullptr) recorder_->identify_client();
-  if (decision_.delay) co_await async::sleep(*decision_.delay);
+  if (decision_.delay) co_await wait_out(*decision_.delay);
   if (const rules::Block* entry = decision_.rules.block()) {
     co_await block(*entry);
   } else if (decision_.firing && decision_.stale.kept) {
@@ -80,6 +81,13 @@ Task<> Exchange::handle() {
   } else {
     co_await (decision_.fault != nullptr && decision_.fault->replaces_answer() ? answer_for_origin() : forward());
   }
+}
+
+Task<> Exchange::wait_out(Duration delay) {
+  // If the client gives up, its close lies behind its body.
+  auto reading = origin_.request_body().hold(traffic::Record::kRequestCap, std::nullopt);
+  reading.start();
+  co_await async::sleep(delay);
 }
 
 Task<> Exchange::block(const rules::Block& block) {
@@ -176,6 +184,7 @@ Task<> Exchange::watch_client() {
   const bool pending = decision_.firing && !decision_.firing->settled();
   const bool gave_up = Clock::now() - arrival > kHalfCloseWindow || (answering_ && !origin_.can_half_close());
   if (!upgraded_ && gave_up && (pending || !origin_.can_half_close())) co_return;
+  if (recorder_ != nullptr && (gave_up || answering_)) recorder_->note_client_closed();
   origin_.half_close();
   co_await async::forever();
 }

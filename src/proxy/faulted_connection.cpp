@@ -5,8 +5,11 @@
 namespace mishap::proxy {
 
 FaultedConnection::FaultedConnection(Context& context, std::shared_ptr<const faults::Endpoint> endpoint,
-                                     faults::Peer& peer)
-    : context_(context), endpoint_(std::move(endpoint)), faults_(context.shared.journal, *endpoint_, peer) {
+                                     ClientProcess& process)
+    : context_(context),
+      process_(process),
+      endpoint_(std::move(endpoint)),
+      faults_(context.shared.journal, *endpoint_, process) {
   follow();
 }
 
@@ -44,6 +47,7 @@ void FaultedConnection::interpose() {
     context_.shared.journal.note_problem("cannot apply TCP faults to a connection: " + pair.error());
     return;
   }
+  process_.let_go_of_socket();  // A fault may close it while the session goes on.
   Descriptor real = std::exchange(above_, nullptr)->exchange_socket(std::move(pair->first));
   beneath_.emplace(relay_beneath(std::move(real), std::move(pair->second))).start();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "proxy/client_process.hpp"
 #include "proxy/context.hpp"
 #include "tcp/relay.hpp"
 
@@ -8,8 +9,8 @@ namespace mishap::proxy {
 /// Applies the TCP faults to one client's connection, and keeps up with them as scenarios are switched.
 class FaultedConnection : Pinned {
  public:
-  /// The connection counts as a match from now. The peer must outlive it.
-  FaultedConnection(Context& context, std::shared_ptr<const faults::Endpoint> endpoint, faults::Peer& peer);
+  /// The connection counts as a match from now. The process must outlive it.
+  FaultedConnection(Context& context, std::shared_ptr<const faults::Endpoint> endpoint, ClientProcess& process);
 
   void let_through(std::string_view why) { faults_.let_through(why); }
 
@@ -29,6 +30,7 @@ class FaultedConnection : Pinned {
   Task<> relay_with_faults(net::Connection& client, net::Connection& origin, const tcp::Relay::Meter* meter);
 
   Context& context_;
+  ClientProcess& process_;
   std::shared_ptr<const faults::Endpoint> endpoint_;
   tcp::ConnectionFaults faults_;
   async::Call on_switch_{[this] { follow(); }};

@@ -1,6 +1,7 @@
 #include "proxy/local_upstream.hpp"
 
 #include "async/loop.hpp"
+#include "http/events.hpp"
 #include "stream/pump.hpp"
 
 namespace mishap::proxy {
@@ -10,9 +11,9 @@ namespace {
 class LocalBody final : public stream::Source {
  public:
   explicit LocalBody(const http::WholeResponse& response) : whole_(response), rest_(response.body) {
-    const std::string type = response.head.body_size ? "" : response.head.media_type();
-    if (type == "text/event-stream") separator_ = rest_.contains("\r\n\r\n") ? "\r\n\r\n" : "\n\n";
-    if (type.ends_with("ndjson") || type.ends_with("jsonl")) separator_ = "\n";
+    const auto format = response.head.body_size ? http::EventFormat::None : http::event_format_of(response.head);
+    if (format == http::EventFormat::ServerSent) separator_ = rest_.contains("\r\n\r\n") ? "\r\n\r\n" : "\n\n";
+    if (format == http::EventFormat::JsonLines) separator_ = "\n";
   }
 
   Task<stream::Piece> read() override { return separator_.empty() ? whole_.read() : next_event(); }

@@ -62,7 +62,7 @@ Recorder::~Recorder() {
   record_.in_flight = false;
   attempt.experiment = nullptr;  // Or the capture would keep a scenario's stale responses alive.
   attempt.fault = nullptr;
-  if (record_.failure.empty() && !record_.response_body.ended) record_.failure = "The client left";
+  if (record_.failure.empty() && !record_.response_body.ended) record_.failure = traffic::kClientLeft;
   shared_.capture->add(std::allocate_shared<Record>(PoolAllocator<Record>(), std::move(record_)));
 }
 
@@ -94,6 +94,7 @@ void Recorder::send_head(const http::Response& head) {
 }
 
 void Recorder::abort(stream::Failure how) {
+  if (client_closed_ && record_.failure.empty()) return client_.abort(how);
   record_.attempt.ending = Ending::Broken;
   identify_client();
   if (record_.captured && record_.failure.empty())

@@ -18,6 +18,8 @@ class Recorder final : public stream::ClientStream, public async::Link {
   traffic::Record& record() { return record_; }
   /// Finds out who the client is, which has to be done before it can have gone.
   void identify_client();
+  /// If the origin now breaks off, that is its answer to the client's leaving, and no failure of its own.
+  void note_client_closed() { client_closed_ = true; }
   std::shared_ptr<const traffic::Record> copy_so_far() const;
 
   http::Request& request() override { return client_.request(); }
@@ -61,6 +63,7 @@ class Recorder final : public stream::ClientStream, public async::Link {
   traffic::Record record_;
   Upload upload_;
   Download download_;
+  bool client_closed_ = false;
 };
 
 }  // namespace mishap::proxy

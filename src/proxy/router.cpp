@@ -1,5 +1,7 @@
 #include "proxy/router.hpp"
 
+#include <fmt/format.h>
+
 #include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
@@ -10,7 +12,14 @@ namespace {
 void decline_h2c_upgrade(http::Headers& headers) {
   if (!iequals(headers.get("upgrade"), "h2c")) return;
   for (const std::string_view name : {"upgrade", "http2-settings"}) headers.erase(name);
-  if (!headers.has_token("connection", "close")) headers.erase("connection");
+  std::vector<std::string_view> kept;
+  for (http::Field field : headers) {
+    while (iequals(field.name, "connection") && !field.value.empty()) {
+      const std::string_view token = trim(take_until(field.value, ','));
+      if (!iequals(token, "upgrade") && !iequals(token, "http2-settings")) kept.push_back(token);
+    }
+  }
+  kept.empty() ? headers.erase("connection") : headers.set("Connection", fmt::to_string(fmt::join(kept, ", ")));
 }
 
 /// How a browser or a phone gets the CA: through the proxy, or from the proxy's port as if it were a server.
@@ -24,7 +33,7 @@ Task<> reply(stream::ClientStream& client, http::WholeResponse response) { co_aw
 
 void Router::go_to(const http::Origin& origin, const std::string& server_name) {
   const bool to_toxiproxy = leads_to(context_.shared.toxiproxy_api, origin);
-  const auto client = to_toxiproxy ? net::Address::peer_of(process_.socket()) : std::nullopt;
+  const auto client = to_toxiproxy ? process_.ends().client : std::nullopt;
   const bool trusted = client && client->is_loopback();
   if (trusted && !context_.trusted) context_.trusted.emplace(context_.shared);
   passage_.site = (trusted ? context_.trusted->pool : context_.pool).site(origin, server_name);
@@ -34,7 +43,7 @@ void Router::go_to(const http::Origin& origin, const std::string& server_name) {
 
 bool Router::leads_to(const std::optional<Listener>& listener, const http::Origin& origin) const {
   if (!listener || origin.port != listener->address.port()) return false;
-  const auto here = net::Address::local_of(process_.socket());
+  const auto& here = process_.ends().here;
   return net::is_loopback_host(origin.host) || (here && here->host() == origin.host);
 }
 
@@ -67,6 +76,9 @@ void Router::forward_to(const Forward& forward) {
 Task<> Router::handle(stream::ClientStream& client) {
   http::Request& request = client.request();
   if (passage_.to_proxy) {
+    if (request.version == http::Version::Http2)
+      request.target.insert(
+          0, fmt::format("{}://{}", request.asks_for_tls ? "https" : "http", request.headers.get("host")));
     if (asks_for_certificate(request))
       return reply(client, http::WholeResponse::make(200, "application/x-x509-ca-cert",
                                                      context_.shared.authority->certificate_pem()));
@@ -95,7 +107,6 @@ Task<> Router::turn_away(stream::ClientStream& client, std::string why) {
 
 Result<void> Router::unwrap(http::Request& request) {
   std::string& target = request.target;
-  if (request.version == http::Version::Http2) target.insert(0, "http://" + std::string(request.headers.get("host")));
   if (latest_address_.empty() || !target.starts_with(latest_address_) || target[latest_address_.size()] != '/') {
     const http::UrlParts parts = http::split_url(target);
     if (parts.scheme.empty())
@@ -126,7 +137,7 @@ void Router::readdress(http::Request& request, Passage& passage) {
   // AWS's signature covers Host, so a server that checks it must see the one that was signed.
   if (!request.headers.get("authorization").starts_with("AWS4-")) request.headers.set("Host", forward->host_field);
   if (forward->path_prefix == forward->client_prefix || !request.target.starts_with('/')) return;
-  passage.alias_path = http::percent_decode(http::path_of(request.target));
+  passage.alias_path = http::decoded_path_of(request.target);
   request.target.replace(0, request.target.starts_with(forward->client_prefix) ? forward->client_prefix.size() : 0,
                          forward->path_prefix);
 }

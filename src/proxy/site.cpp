@@ -7,6 +7,8 @@ namespace {
 
 constexpr size_t kMostIdle = 1024;
 constexpr Duration kIdleLimit = 30s;
+/// How long a request waits to share a connection that another is making. That one may hang, where its own would not.
+constexpr Duration kSharingPatience = 1s;
 
 // A request fails if the origin closes a pooled connection just as it arrives. A client expects that on a connection
 // that it is reusing itself, but not on a new one. So a client's first request takes only a connection that is too
@@ -32,10 +34,7 @@ Task<Site::Opened> Site::send(const http::Request& request, ClientTraits client)
       for (const auto& shared : sessions_) {
         if (shared->session().has_room()) co_return shared->send_request(request, origin_);
       }
-      if (dialling_.is_shut()) {
-        co_await dialling_.opening();
-        continue;
-      }
+      if (dialling_.is_shut() && co_await async::within(kSharingPatience, dialling_.opening())) continue;
     } else if (auto link = take_idle(client.fresh)) {
       co_return http1::send_request(std::move(link), *this, request);
     }

@@ -22,7 +22,7 @@ uint64_t events_needed(const faults::Fault* fault) {
 
 http::WholeResponse answer(const llm::Provider& provider, Shared& shared, uint64_t least_events,
                            const http::Request& request, std::string_view body) {
-  const std::string path = http::percent_decode(http::path_of(request.target));
+  const std::string path = http::decoded_path_of(request.target);
   std::string decoded;
   if (auto coding = http::ContentCoding::of(request.headers); coding && !coding->is_identity()) {
     body = decoded = coding->decode(body, LocalUpstream::kLargestRequest).value_or("");

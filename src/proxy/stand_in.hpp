@@ -3,7 +3,7 @@
 #include "faults/plan.hpp"
 #include "llm/provider.hpp"
 #include "proxy/local_upstream.hpp"
-#include "proxy/settings.hpp"
+#include "proxy/shared.hpp"
 
 namespace mishap::proxy {
 

@@ -1,7 +1,5 @@
 #include "report/formats.hpp"
 
-#include <unistd.h>
-
 #include "base/file.hpp"
 
 namespace mishap::report {
@@ -12,13 +10,6 @@ namespace fs = std::filesystem;
 constexpr auto kExtensions = std::to_array<std::string_view>({".json", ".xml", ".html", ".md"});
 
 }  // namespace
-
-void check_writable(const fs::path& path) {
-  std::error_code ignored;
-  const fs::path subject = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
-  if (::access(subject.c_str(), W_OK) != 0)
-    throw SetupError(fmt::format("cannot write {}: {}", path.string(), errno_text(errno)));
-}
 
 void check_report_path(const fs::path& path) {
   if (!contains(kExtensions, to_lower(path.extension().string())))

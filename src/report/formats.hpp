@@ -14,7 +14,6 @@ std::string to_terminal(const Sheet& sheet, const Style& style);
 
 /// Finds out before a long run what would otherwise go wrong after it. Throws a UsageError or a SetupError.
 void check_report_path(const std::filesystem::path& path);
-void check_writable(const std::filesystem::path& path);
 /// In the format that the extension names. Throws SetupError.
 void write_report(const std::filesystem::path& path, const Json& report);
 

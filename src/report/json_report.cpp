@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "http/redact.hpp"
 #include "report/summary.hpp"
 #include "traffic/record_json.hpp"
-#include "traffic/redact.hpp"
 #include "verdict/judgement_json.hpp"
 
 namespace mishap::report {
@@ -22,10 +22,9 @@ Json faultkit_fault(const faults::Fault& fault, int status) {
   if (const auto* respond = std::get_if<faults::Respond>(&fault.action)) {
     json["HTTPStatus"] = respond->response.head.status;
     for (const http::Field field : respond->written_headers) {
-      json["ResponseHeaders"][std::string(field.name)] = traffic::redact_value(field.name, field.value);
+      json["ResponseHeaders"][std::string(field.name)] = http::redact_value(field.name, field.value);
     }
-    if (respond->has_written_body)
-      json["ResponseBody"] = traffic::redact(shorten(respond->response.body, kLongestBody));
+    if (respond->has_written_body) json["ResponseBody"] = http::redact(shorten(respond->response.body, kLongestBody));
   } else if (fault.is<faults::Compose>()) {
     json["HTTPStatus"] = status;
   } else if (const auto* cutoff = std::get_if<faults::Cutoff>(&fault.action)) {
@@ -45,6 +44,16 @@ Json events_of(const std::deque<traffic::Event>& events) {
                   {"fault", faultkit_fault(*event.fault, event.status)}});
     if (event.request->layer() == faults::Layer::Syscall) entry["syscall"] = event.request->method();
   }
+  return list;
+}
+
+/// Names need not be unique, so each also has its experiment's place in the report's list.
+Json broken_expectations_of(const verdict::RunResult& result) {
+  const std::vector<verdict::Finding>& broken = result.judgement.broken_expectations;
+  const std::vector<const faults::LiveExperiment*> all = result.experiments();
+  Json list = verdict::to_json(broken);
+  for (size_t i = 0; i < broken.size(); ++i)
+    list[i]["experiment_index"] = std::ranges::find(all, broken[i].expected_by.get()) - all.begin();
   return list;
 }
 
@@ -88,7 +97,7 @@ Json json_report(const verdict::RunResult& result) {
           {"tunnels", tunnels_by_host(result.observed)},
           {"experiments", experiments},
           {"findings", verdict::to_json(result.judgement.findings)},
-          {"broken_expectations", verdict::to_json(result.judgement.broken_expectations)},
+          {"broken_expectations", broken_expectations_of(result)},
           {"calls", std::move(calls)},
           {"problems", problems},
           {"mode", result.mode},

@@ -51,6 +51,7 @@ void Sheet::add_run(const Json& report) {
                    .message = verdict,
                    .seconds = report.at("duration_ns").get<double>() / 1e9});
 
+  const size_t first_experiment = cases.size();
   table = {{{"Scenario"}, {"Experiment"}, {"Matched"}, {"Fired"}}};
   for (const Json& experiment : report.at("experiments")) {
     const bool fired = experiment.at("fired") != 0;
@@ -58,16 +59,16 @@ void Sheet::add_run(const Json& report) {
                      {text_at(experiment, "name")},
                      {text_at(experiment, "matched")},
                      {text_at(experiment, "fired")}});
-    Case& one = cases.emplace_back(Case{.group = text_at(experiment, "scenario"),
-                                        .name = text_at(experiment, "name"),
-                                        .tone = fired ? Tone::Good : Tone::Neutral,
-                                        .message = fired ? "" : "it never fired"});
-    for (const Json& broken : report.at("broken_expectations")) {
-      if (broken.at("scenario") != one.group || broken.at("experiment") != one.name) continue;
-      one.tone = Tone::Bad;
-      one.message = "an expectation was broken";
-      one.findings.push_back(&broken);
-    }
+    cases.push_back({.group = text_at(experiment, "scenario"),
+                     .name = text_at(experiment, "name"),
+                     .tone = fired ? Tone::Good : Tone::Neutral,
+                     .message = fired ? "" : "it never fired"});
+  }
+  for (const Json& broken : report.at("broken_expectations")) {
+    Case& one = cases.at(first_experiment + broken.at("experiment_index").get<size_t>());
+    one.tone = Tone::Bad;
+    one.message = "an expectation was broken";
+    one.findings.push_back(&broken);
   }
   for (const Json& finding : report.at("findings")) {
     cases.push_back({.group = "findings",

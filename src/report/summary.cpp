@@ -6,8 +6,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "http/redact.hpp"
 #include "report/findings_text.hpp"
-#include "traffic/redact.hpp"
 #include "verdict/judgement_json.hpp"
 
 namespace mishap::report {
@@ -65,13 +65,12 @@ class Summary {
     for (const auto& scenario : result_.scenarios) {
       line("{}", style_.bold(shown(scenario->definition().name)));
       // Of a failure's providers, those that were called are listed; or if none was, the first.
-      std::set<std::string_view> listed_families;
+      std::set<size_t> listed;
       for (const LiveExperiment& experiment : scenario->experiments()) {
-        if (experiment.totals().matched.load() > 0) listed_families.insert(experiment.definition().family);
+        if (experiment.totals().matched.load() > 0) listed.insert(experiment.definition().position);
       }
       for (const LiveExperiment& experiment : scenario->experiments()) {
-        const std::string& family = experiment.definition().family;
-        if (experiment.totals().matched.load() == 0 && !family.empty() && !listed_families.insert(family).second)
+        if (experiment.totals().matched.load() == 0 && !listed.insert(experiment.definition().position).second)
           continue;
         if (experiment.totals().matched.load() > 0 || ++idle <= kMostIdleExperiments) describe(experiment);
       }
@@ -85,7 +84,7 @@ class Summary {
     line("  {} matched, {}: {} {}", experiment.totals().matched.load(),
          experiment.totals().fired.load() > 0 ? style_.yellow(fired) : fired, shown(definition.name),
          style_.dim(fmt::format("({}, on {})", definition.trigger.describe(),
-                                shown(traffic::redact(definition.match.describe())))));
+                                shown(http::redact(definition.match.describe())))));
     // Like events are one line, in the order in which they first came.
     std::vector<std::pair<std::string, size_t>> lines;
     size_t others = 0;

@@ -4,6 +4,7 @@
 #include "report/findings_text.hpp"
 #include "report/formats.hpp"
 #include "report/summary.hpp"
+#include "report/table.hpp"
 
 namespace mishap::report {
 namespace {
@@ -23,9 +24,16 @@ std::string body_of(const Sheet::Case& one, const Style& style) {
 
 /// As code, so that nothing in it is a link, a mention or markup.
 std::string markdown_code(std::string_view text) {
-  std::string inner;
-  for (const char c : printable(shorten(text, 300))) inner += c == '`' ? "'" : c == '|' ? "\\|" : std::string(1, c);
-  return inner.empty() ? "" : "`" + inner + "`";
+  const std::string inner = printable(shorten(text, 300));
+  std::string fence = "`";
+  while (inner.contains(fence)) fence += '`';
+  return inner.empty() ? "" : fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", inner);
+}
+
+std::string markdown_cell(std::string_view text) {
+  std::string escaped;
+  for (const char c : markdown_code(text)) escaped += c == '|' ? "\\|" : std::string(1, c);
+  return escaped;
 }
 
 std::string indented(std::string_view text, std::string_view indent) {
@@ -84,7 +92,7 @@ std::string to_markdown(const Sheet& sheet) {
     text += heading ? "\n|" : "|";
     for (const Sheet::Cell& cell : row)
       text += fmt::format(" {0}{1}{0} |", cell.tone == Tone::Bad || cell.tone == Tone::Warning ? "**" : "",
-                          markdown_code(cell.text));
+                          markdown_cell(cell.text));
     text += '\n';
     for (size_t i = 0; heading && i <= row.size(); ++i) text += i < row.size() ? "|---" : "|\n";
   }
@@ -101,17 +109,12 @@ std::string to_terminal(const Sheet& sheet, const Style& style) {
     return fmt::format("{} {}\n{}\n", painted({.text = one.name, .tone = one.tone}, style), printable(one.message),
                        indented(body_of(one, style), "  "));
   });
-  std::vector<size_t> widths(sheet.table.front().size());
+  std::vector<std::vector<std::string>> rows;
   for (const std::vector<Sheet::Cell>& row : sheet.table) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], painted(row[i], Style()).size());
+    std::ranges::transform(row, std::back_inserter(rows.emplace_back()),
+                           [&](const Sheet::Cell& cell) { return painted(cell, style); });
   }
-  for (const std::vector<Sheet::Cell>& row : sheet.table.size() > 1 ? sheet.table : decltype(sheet.table)()) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i)
-      line += painted(row[i], style) + std::string(widths[i] + 2 - painted(row[i], Style()).size(), ' ');
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  text += '\n';
+  text += (rows.size() > 1 ? table(rows) : "") + '\n';
   for (const auto& [label, value] : sheet.facts)
     text += fmt::format("{} {}\n", style.dim(fmt::format("{:<8}", to_lower(label))), printable(shorten(value, 400)));
   return text +

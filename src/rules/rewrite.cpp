@@ -52,8 +52,10 @@ Result<void> Rewrite::apply(http::Request& head, http::Origin& origin) const {
     for (const Replacement& replacement : replace_url) replacement.apply(url);
     const auto located = http::locate(url);
     if (!located) return fail(located.error());
-    if (located->origin != origin) head.headers.set("Host", located->origin.authority());
-    origin = located->origin;
+    if (located->origin.url() != origin.url()) {
+      origin = located->origin;
+      head.headers.set("Host", origin.authority());
+    }
     head.target = located->target;
   }
   if (!set_query.empty() || !remove_query.empty())

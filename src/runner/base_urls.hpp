@@ -4,7 +4,7 @@
 
 #include "base/environment.hpp"
 #include "llm/provider.hpp"
-#include "proxy/settings.hpp"
+#include "proxy/shared.hpp"
 
 namespace mishap::runner {
 

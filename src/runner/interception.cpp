@@ -17,7 +17,7 @@ Interception::Interception(const Options& options, control::Service& service) {
   if (options.mode == Mode::Proxy && !experiments.empty())
     throw SetupError(fmt::format("--mode proxy cannot carry out '{}', which breaks system calls; leave --mode out",
                                  experiments.front()->scenario().definition().name));
-  if (!experiments.empty() || options.mode > Mode::Proxy || options.capture != Capture::No) set_up(options, service);
+  if (!experiments.empty() || options.mode > Mode::Proxy || options.capture != Capturing::No) set_up(options, service);
 }
 
 std::vector<std::string> Interception::run(const std::function<void()>& command) {
@@ -99,7 +99,7 @@ void Interception::set_up(const Options& options, control::Service& service) {
   const bool breaks_calls = !policy.experiments.empty() || options.mode > Mode::Proxy;
   if (breaks_calls) mode_ = "seccomp";
 
-  if (options.capture != Capture::No) {
+  if (options.capture != Capturing::No) {
     syscalls::Detour detour = open_detour(shared);
     if (options.offline) {
       Descriptor socket = net::open_name_server();
@@ -111,33 +111,31 @@ void Interception::set_up(const Options& options, control::Service& service) {
                             ? "it works through seccomp, and not with --mode ebpf"
                             : failure_of([&] { interceptor_ = syscalls::supervise(policy, std::move(detour)); });
     captures_ = capture_obstacle_.empty();
-    if (!captures_ && options.capture == Capture::Yes)
-      throw SetupError("--capture is unavailable: " + capture_obstacle_);
+    if (!captures_ && options.capture == Capturing::Yes) throw Unavailable("--capture", capture_obstacle_);
   }
   if (captures_ || !breaks_calls) return;
 
-  std::vector<std::string> reasons;
-  if (options.mode != Mode::Ebpf)
-    reasons.push_back("seccomp mode is unavailable: " +
-                      failure_of([&] { interceptor_ = syscalls::supervise(policy, std::nullopt); }));
-  if (!interceptor_ && options.mode != Mode::Seccomp) {
-    reasons.push_back("ebpf mode is unavailable: " + failure_of([&] {
-                        syscalls::Enforcer enforcer = syscalls::enforce(policy);
-                        interceptor_ = std::move(enforcer.interceptor);
-                        mode_ = fmt::format("ebpf ({})", enforcer.hooks);
-                      }));
-  }
-  if (!interceptor_) throw SetupError(fmt::format("{}", fmt::join(reasons, ". ")));
+  const std::string no_seccomp =
+      options.mode == Mode::Ebpf ? "" : failure_of([&] { interceptor_ = syscalls::supervise(policy, std::nullopt); });
+  if (interceptor_) return;
+  if (options.mode == Mode::Seccomp) throw Unavailable("seccomp mode", no_seccomp);
+  const std::string no_ebpf = failure_of([&] {
+    syscalls::Enforcer enforcer = syscalls::enforce(policy);
+    interceptor_ = std::move(enforcer.interceptor);
+    mode_ = fmt::format("ebpf ({})", enforcer.hooks);
+  });
+  if (interceptor_) return;
+  if (options.mode == Mode::Ebpf) throw Unavailable("ebpf mode", no_ebpf);
+  throw Unavailable("seccomp mode", no_seccomp + ". " + Unavailable("ebpf mode", no_ebpf).what());
 }
 
 #else
 
 void Interception::set_up(const Options& options, control::Service& service) {
   capture_obstacle_ = "it needs Linux, and a build with MISHAP_SYSCALLS";
-  if (options.capture == Capture::Yes) throw SetupError("--capture is unavailable: " + capture_obstacle_);
+  if (options.capture == Capturing::Yes) throw Unavailable("--capture", capture_obstacle_);
   if (options.mode > Mode::Proxy || !service.catalogue().snapshot()->lineup.on_layer(faults::Layer::Syscall).empty())
-    throw SetupError(
-        fmt::format("{} mode is unavailable: {}", options.mode == Mode::Ebpf ? "ebpf" : "seccomp", capture_obstacle_));
+    throw Unavailable(options.mode == Mode::Ebpf ? "ebpf mode" : "seccomp mode", capture_obstacle_);
 }
 
 #endif

@@ -11,7 +11,7 @@ class Interception : Pinned {
  public:
   struct Options {
     Mode mode = Mode::Auto;
-    Capture capture = Capture::No;
+    Capturing capture = Capturing::No;
     /// Names resolve without DNS.
     bool offline = false;
     /// Holds files that the command needs from mishap.

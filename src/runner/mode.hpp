@@ -11,6 +11,6 @@ enum class Mode : uint8_t { Auto, Proxy, Seccomp, Ebpf };
 constexpr auto kModeNames = std::to_array<std::string_view>({"auto", "proxy", "seccomp", "ebpf"});
 
 /// Whether clients that ignore proxy settings are caught too.
-enum class Capture : uint8_t { No, WhereItWorks, Yes };
+enum class Capturing : uint8_t { No, WhereItWorks, Yes };
 
 }  // namespace mishap::runner

@@ -19,10 +19,10 @@ Result<std::string> probe(RunOptions options, bool with_fault, const Environment
     if (result.exit_code() == verdict::ExitCode::Passed) return result.mode;
     return fail(result.observed.problems.empty() ? "a trial fault did not fire"
                                                  : result.observed.problems.begin()->first);
+  } catch (const Unavailable& error) {
+    return fail(error.reason);
   } catch (const SetupError& error) {
-    constexpr std::string_view kLead = "unavailable: ";
-    const std::string_view why = error.what();
-    return fail(std::string(why.substr(why.contains(kLead) ? why.find(kLead) + kLead.size() : 0)));
+    return fail(error.what());
   }
 }
 
@@ -33,7 +33,7 @@ Result<std::string> probe_mode(Mode mode, const Environment& inherited) {
 }
 
 Result<std::string> probe_capture(const Environment& inherited) {
-  return probe({.capture = Capture::Yes}, /*with_fault=*/false, inherited);
+  return probe({.capture = Capturing::Yes}, /*with_fault=*/false, inherited);
 }
 
 }  // namespace mishap::runner

@@ -4,11 +4,11 @@
 
 #include "api/server.hpp"
 #include "control/state_folder.hpp"
+#include "http/redact.hpp"
 #include "process/child.hpp"
 #include "process/client_setup.hpp"
 #include "process/temporary_folder.hpp"
 #include "runner/interception.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::runner {
 namespace {
@@ -18,7 +18,7 @@ bool needs_proxy(const RunOptions& options, const config::RulesFile& given) {
   const auto is_on_syscalls = [](const faults::Experiment& experiment) {
     return experiment.match.layer == faults::Layer::Syscall;
   };
-  return given.scenarios.empty() || !given.rules.empty() || options.capture != Capture::No || options.record ||
+  return given.scenarios.empty() || !given.rules.empty() || options.capture != Capturing::No || options.record ||
          options.replay || options.network.offline || !options.network.connect_to.empty() ||
          std::ranges::any_of(given.scenarios, [&](const auto& entry) {
            return !std::ranges::all_of(entry.scenario.experiments, is_on_syscalls);
@@ -92,7 +92,7 @@ verdict::RunResult run(const RunOptions& options, config::RulesFile given, const
   control::Service service(shared, /*workers=*/1, /*rules_file=*/std::nullopt, std::move(given));
   const bool offline = shared.routes.is_offline();
   Interception interception({.mode = options.mode,
-                             .capture = std::max(options.capture, offline ? Capture::WhereItWorks : Capture::No),
+                             .capture = std::max(options.capture, offline ? Capturing::WhereItWorks : Capturing::No),
                              .offline = offline,
                              .own_folder = folder.path()},
                             service);
@@ -101,7 +101,7 @@ verdict::RunResult run(const RunOptions& options, config::RulesFile given, const
   service.start();
   api::start(service, environment.get("MISHAP_TOKEN"));
 
-  verdict::RunResult result{.command = traffic::redact_command(options.command),
+  verdict::RunResult result{.command = http::redact_command(options.command),
                             .seed = options.seed,
                             .mode = interception.mode(),
                             .captured = interception.captures()};

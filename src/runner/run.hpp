@@ -16,7 +16,7 @@ struct RunOptions {
   config::Selection selection;
   NetworkFlags network;
   Mode mode = Mode::Auto;
-  Capture capture = Capture::No;
+  Capturing capture = Capturing::No;
   bool strict = false;
   /// See process::Child.
   bool isolated = false;

@@ -7,6 +7,10 @@
 
 namespace mishap::stream {
 
+/// The most of a response that is held in order to see it whole.
+constexpr size_t kMostHeld = 64 * kMiB;
+constexpr Duration kLongestHold = 10s;
+
 /// A body that can be looked at before it is passed on: read() gives what was held, and then the rest as it comes.
 class HeldBody final : public Source {
  public:

@@ -116,11 +116,14 @@ class Cable final : public Limited {
     affliction_.cable_pulled = affliction_.cable_pulled || is_spent() || now >= due_;
     if (!affliction_.cable_pulled) return front != nullptr ? pass_within_limit(front) : Step::wait(due_);
     if (front != nullptr) affliction_.fire([] { return "Pulled the cable"; });
-    return Step::wait();
+    if (front != nullptr && !has_data(front) && !std::exchange(closed_, true)) ++affliction_.closes_at_cable;
+    // Once both have closed there is nobody left to fool, and the sockets can go.
+    return affliction_.closes_at_cable == 2 ? pass_or_wait(front) : Step::wait();
   }
 
  private:
   Clock::time_point due_;
+  bool closed_ = false;
 };
 
 std::unique_ptr<Stage> make_cable(Affliction& affliction, const faults::Stall& stall, faults::Direction direction) {

@@ -66,6 +66,8 @@ struct Affliction : Pinned {
   Clock::time_point since;
   /// Nothing passes any more, in either direction.
   bool cable_pulled = false;
+  /// The directions in which a close is all that waits at the pulled cable.
+  int closes_at_cable = 0;
 
   const faults::Fault& fault() const { return hit.fault(); }
   /// `describe` is called the first time only.

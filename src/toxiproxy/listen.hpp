@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proxy/settings.hpp"
+#include "proxy/listener.hpp"
 
 namespace mishap::toxiproxy {
 

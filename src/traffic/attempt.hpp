@@ -13,6 +13,8 @@ struct Attempt {
   /// When the head was sent; or, without one, the end.
   Clock::time_point answered;
   Clock::time_point ended;
+  /// When a fault left the client without the rest of its response.
+  std::optional<Clock::time_point> broken_off;
   /// 0 if the client got none.
   int status = 0;
   /// What the origin said, even if that was then lost.

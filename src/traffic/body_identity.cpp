@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "base/json_view.hpp"
 #include "base/text.hpp"
-#include "traffic/redact.hpp"
+#include "http/redact.hpp"
 
 namespace mishap::traffic {
 namespace {
@@ -39,7 +39,7 @@ std::string without_boundaries(std::string_view body) {
 }
 
 std::string canonical_body(std::string_view body) {
-  const std::string text = is_utf8_text(body) || body.starts_with("--") ? redact(body) : std::string(body);
+  const std::string text = http::redact(body);
   const JsonDocument json(text);
   if (!json.root().exists()) return without_boundaries(text);
   std::string canonical;

@@ -28,6 +28,7 @@ void Capture::clear() {
   std::unique_lock lock(mutex_);
   records_.clear();
   bytes_ = 0;
+  ++clearings_;
   lock.unlock();
 #ifdef __GLIBC__
   ::malloc_trim(0);  // Or the process would stay as large as the capture once was.

@@ -31,7 +31,9 @@ class Capture : Pinned {
   void add(std::shared_ptr<const Record> record);
   /// In the order in which they finished, those that are still kept of the ones added since `cursor`, which moves on.
   Records since(uint64_t& cursor) const;
+  /// These two are for one thread.
   void clear();
+  uint64_t clearings() const { return clearings_; }
 
  private:
   Limits limits_;
@@ -39,6 +41,7 @@ class Capture : Pinned {
   std::deque<std::pair<std::shared_ptr<const Record>, size_t>> records_;
   size_t bytes_ = 0;
   uint64_t added_ = 0;
+  uint64_t clearings_ = 0;
 };
 
 }  // namespace mishap::traffic

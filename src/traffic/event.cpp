@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "traffic/redact.hpp"
+#include "http/redact.hpp"
 
 namespace mishap::traffic {
 
@@ -36,12 +36,12 @@ std::string RequestLine::label() const {
 
 std::string RequestLine::path() const {
   if (layer_ == faults::Layer::Syscall) return target_.starts_with('/') ? target_ : "";
-  return redact(http::percent_decode(http::path_of(target_)));
+  return http::redact(http::decoded_path_of(target_));
 }
 
 std::string RequestLine::url() const {
   if (layer_ == faults::Layer::Syscall) return target_;
-  return layer_ == faults::Layer::Request ? origin_.url() + redact(target_) : origin_.host_port();
+  return layer_ == faults::Layer::Request ? origin_.url() + http::redact(target_) : origin_.host_port();
 }
 
 std::string Event::result() const {

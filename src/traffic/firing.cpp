@@ -70,7 +70,10 @@ void Firing::fire(std::string what) {
 }
 
 void Firing::fire_failure(std::string what) {
-  if (record_ != nullptr) record_->failure = what;
+  if (record_ != nullptr) {
+    record_->failure = what;
+    record_->attempt.broken_off = Clock::now();
+  }
   fire(std::move(what));
 }
 

@@ -1,7 +1,7 @@
 #include "traffic/journal.hpp"
 
 #include "base/hash.hpp"
-#include "traffic/redact.hpp"
+#include "http/redact.hpp"
 
 namespace mishap::traffic {
 namespace {
@@ -83,7 +83,7 @@ void Journal::count_tunnel(const http::Origin& origin) {
 }
 
 void Journal::note_problem(std::string_view raw) {
-  const std::string problem = redact(raw);
+  const std::string problem = http::redact(raw);
   if (watcher_ != nullptr) watcher_->on_problem(problem);
   const std::scoped_lock lock(mutex_);
   tally(seen_.problems, problem, "other problems, too many to list");

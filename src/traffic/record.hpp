@@ -25,6 +25,11 @@ struct CapturedBody {
   bool is_whole() const { return ended && bytes.size() == size; }
 };
 
+// Replay knows these in a recording, so they are part of its format.
+constexpr std::string_view kClientLeft = "The client left";
+constexpr std::string_view kBodyLeftOut = "left out: ";
+constexpr std::string_view kBodyCut = "only the first ";
+
 /// One exchange as the client saw it. It is raw: whatever shows it redacts.
 struct Record {
   static constexpr size_t kRequestCap = 1 * kMiB;

@@ -3,11 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/base64.hpp"
+#include "base/file.hpp"
 #include "base/timestamp.hpp"
 #include "base/version.hpp"
 #include "http/coding.hpp"
+#include "http/redact.hpp"
 #include "traffic/record_subject.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::traffic {
 namespace {
@@ -16,11 +17,11 @@ namespace {
 size_t most_decoded(const CapturedBody& body) { return std::clamp(body.bytes.size() * 100, 4 * kMiB, 256 * kMiB); }
 
 std::string shown(std::string_view text, Credentials credentials) {
-  return credentials == Credentials::Kept ? std::string(text) : redact(text);
+  return credentials == Credentials::Kept ? std::string(text) : http::redact(text);
 }
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-std::string url_of(const Record& record) { return record.origin.url() + redact(record.request.target); }
+std::string url_of(const Record& record) { return record.origin.url() + http::redact(record.request.target); }
 
 std::string_view version_of(const http::Head& head) {
   constexpr auto kNames = std::to_array<std::string_view>({"HTTP/1.0", "HTTP/1.1", "HTTP/2"});
@@ -32,8 +33,15 @@ Json headers_of(const http::Headers& headers, Credentials credentials) {
   for (const http::Field field : headers)
     list.push_back({{"name", field.name},
                     {"value", credentials == Credentials::Kept ? std::string(field.value)
-                                                               : redact_value(field.name, field.value)}});
+                                                               : http::redact_value(field.name, field.value)}});
   return list;
+}
+
+/// Such a body may hold credentials even if it is not valid UTF-8. Any other is left as it is.
+bool is_meant_as_text(const http::Head& head) {
+  const std::string type = head.media_type();
+  return type.starts_with("multipart/") || type.starts_with("text/") || type.ends_with("urlencoded") ||
+         type.ends_with("json") || type.ends_with("xml");
 }
 
 /// In the form of HAR's `content`.
@@ -43,23 +51,22 @@ Json content_of(const http::Head& head, const CapturedBody& body, Credentials cr
   Json content{{"size", body.size}, {"mimeType", head.headers.get("content-type")}, {"text", ""}};
   // What cannot be decoded cannot be searched for credentials either.
   if (!decoded) {
-    content["comment"] = "left out: " + decoded.error();
+    content["comment"] = std::string(kBodyLeftOut) + decoded.error();
   } else if (is_utf8_text(*decoded, !body.is_whole())) {
     content["text"] = shown(*decoded, credentials);
   } else {
-    content["text"] =
-        base64_encode(head.media_type().starts_with("multipart/") ? shown(*decoded, credentials) : *decoded);
+    content["text"] = base64_encode(is_meant_as_text(head) ? shown(*decoded, credentials) : *decoded);
     content["encoding"] = "base64";
   }
   if (body.bytes.size() < body.size)
-    content["comment"] = "only the first " + format_size(body.bytes.size()) + " were kept";
+    content["comment"] = std::string(kBodyCut) + format_size(body.bytes.size()) + " were kept";
   return content;
 }
 
 Json har_request(const Record& record) {
   Json query = Json::array();
   for (const auto& [name, value] : http::parse_query(http::query_of(record.request.target)))
-    query.push_back({{"name", name}, {"value", redact_value(name, value)}});
+    query.push_back({{"name", name}, {"value", http::redact_value(name, value)}});
   Json request{{"method", record.request.method},
                {"url", url_of(record)},
                {"httpVersion", version_of(record.request)},
@@ -82,7 +89,7 @@ Json har_response(const Record& record, Credentials credentials) {
           {"cookies", Json::array()},
           {"headers", headers_of(head.headers, credentials)},
           {"content", content_of(head, record.response_body, credentials)},
-          {"redirectURL", redact(head.headers.get("location"))},
+          {"redirectURL", http::redact(head.headers.get("location"))},
           {"headersSize", -1},
           {"bodySize", record.response_body.size},
           {"_trailers", headers_of(record.trailers, credentials)},
@@ -135,6 +142,10 @@ Json to_har(const Records& records, Credentials credentials) {
            {{"version", "1.2"},
             {"creator", {{"name", "mishap"}, {"version", version()}}},
             {"entries", std::move(entries)}}}};
+}
+
+void write_har(const std::filesystem::path& path, const Records& records) {
+  write_private_file(path, dump_json(to_har(records), 1) + "\n");
 }
 
 Json to_json(const Event& event) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "base/json.hpp"
 #include "traffic/capture.hpp"
 #include "traffic/event.hpp"
@@ -14,6 +16,8 @@ Json detail(const Record& record);
 /// Credentials may be kept only in what never leaves mishap's memory.
 enum class Credentials : bool { Redacted, Kept };
 Json to_har(const Records& records, Credentials credentials = Credentials::Redacted);
+/// Throws SetupError.
+void write_har(const std::filesystem::path& path, const Records& records);
 
 Json to_json(const Event& event);
 

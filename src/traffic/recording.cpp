@@ -3,8 +3,10 @@
 #include "base/base64.hpp"
 #include "base/file.hpp"
 #include "base/json.hpp"
+#include "http/events.hpp"
+#include "http/redact.hpp"
 #include "traffic/body_identity.hpp"
-#include "traffic/redact.hpp"
+#include "traffic/record.hpp"
 
 namespace mishap::traffic {
 namespace {
@@ -13,7 +15,7 @@ constexpr size_t kLargestFile = 1024 * kMiB;
 
 /// Browsers and clients differ in what they escape.
 std::string line_of(std::string_view method, const http::Origin& origin, std::string_view target) {
-  return fmt::format("{} {}{}", method, origin.url(), http::percent_decode(redact(target)));
+  return fmt::format("{} {}{}", method, origin.url(), http::percent_decode(http::redact(target)));
 }
 
 std::string content_of_request(std::string_view range, std::string_view body) {
@@ -63,14 +65,20 @@ class HarReader {
     return static_cast<int>(*number);
   }
 
+  bool is_stream() const {
+    http::Response head;
+    head.headers = headers_at("/response/headers");
+    return http::event_format_of(head) != http::EventFormat::None;
+  }
+
   std::string_view flaw_for(std::string_view method) const {
     const JsonView content = entry_.at("/response/content");
     const std::string_view error = entry_.at("/response/_error").text();
     // A client that has read all that it wants of a stream leaves.
-    if (status() < 200 || (!error.empty() && error != "The client left")) return "it has no whole response";
+    if (status() < 200 || (!error.empty() && !(error == kClientLeft && is_stream()))) return "it has no whole response";
     if (entry_["_scenario"].is_string()) return "a fault had broken it";
     const bool cut =
-        content["comment"].text().starts_with("only the first") || content["comment"].text().starts_with("left out");
+        content["comment"].text().starts_with(kBodyCut) || content["comment"].text().starts_with(kBodyLeftOut);
     const bool missing = !content["text"].is_string() && content["size"].number().value_or(0) > 0 &&
                          http::may_have_body(method, status());
     return cut || missing ? "its body was not kept whole" : "";
@@ -155,6 +163,12 @@ Recording::Recording(std::string_view har, const std::string& file_name) {
 
 std::shared_ptr<Recording> Recording::load(const std::filesystem::path& path) {
   return std::make_shared<Recording>(from_flag("--replay", read_file(path, kLargestFile)), path);
+}
+
+void Recording::take_missing_from(Recording& other) {
+  for (auto& [line, bodies] : other.entries_) entries_[line].merge(bodies);
+  origins_.merge(other.origins_);
+  ports_.merge(other.ports_);
 }
 
 Recording::Replies* Recording::find(const faults::Subject& subject) {

@@ -25,6 +25,9 @@ class Recording : Pinned {
     const http::WholeResponse& next() { return responses[std::min(given++, responses.size() - 1)]; }
   };
 
+  /// Moves in the entries for requests that it has none for.
+  void take_missing_from(Recording& other);
+
   bool has_origin(const http::Origin& origin) const { return origins_.contains(origin.url()); }
   bool has_port(uint16_t port) const { return ports_.contains(port); }
   /// Null for a miss. The subject must have its body.

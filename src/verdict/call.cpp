@@ -27,9 +27,14 @@ bool is_permanent(int status) {
 
 Duration wait_sat_out(const Attempt& attempt) {
   if (attempt.fault == nullptr) return 0s;
-  const bool after_head = attempt.fault->is<faults::Stall>() || attempt.fault->is<faults::SlowStart>();
-  if (after_head) return attempt.ended - attempt.answered;
-  return attempt.fault->delay || attempt.fault->is<faults::Timeout>() ? attempt.answered - attempt.started : 0s;
+  const faults::Fault& fault = *attempt.fault;
+  if (fault.is<faults::Stall>() && attempt.broken_off) return attempt.ended - *attempt.broken_off;
+  // What a slow origin adds is not the fault's wait.
+  if (const auto* slow = std::get_if<faults::SlowStart>(&fault.action))
+    return std::min(attempt.ended - attempt.answered, slow->wait);
+  const auto* timeout = std::get_if<faults::Timeout>(&fault.action);
+  const Duration longest = (fault.delay ? fault.delay->at(1) : 0s) + (timeout != nullptr ? timeout->wait : 0s);
+  return std::min(attempt.answered - attempt.started, longest);
 }
 
 }  // namespace
@@ -43,6 +48,9 @@ void Call::note(const Attempt& attempt) {
   if (timeline.attempts.size() == kMostShown) timeline.attempts.pop_back();
   timeline.attempts.push_back(attempt);
   ++timeline.total;
+  if (attempts_in_run_++ == 0) run_started_ = attempt.started;
+  most_attempts = std::max(most_attempts, attempts_in_run_);
+  longest_run = std::max(longest_run, attempt.ended - run_started_);
   if (attempt.experiment && !contains(experiments, attempt.experiment)) experiments.push_back(attempt.experiment);
   longest_wait = std::max(longest_wait, wait_sat_out(attempt));
   processed_ = processed_ || (attempt.origin_status >= 200 && attempt.origin_status < 400);
@@ -61,6 +69,7 @@ void Call::add(const Attempt& attempt, Marks marks) {
   const bool beside =
       attempt.connected && gap < kSameBatch && !previous.connection.expired() && marks.retry_count.value_or(0) == 0;
   if (!parallel && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()), beside);
+  if (marks.variant != marks_.variant) attempts_in_run_ = 0;
   marks_ = marks;
   note(attempt);
 }

@@ -52,6 +52,10 @@ struct Call {
   bool parallel = false;
   bool polls = false;
 
+  /// Of the runs of attempts that have the same credentials and variant: the most attempts, and the longest time.
+  uint64_t most_attempts = 0;
+  Duration longest_run{};
+
   /// Those that can be taken for retries, and those of them that an SDK has marked so.
   uint64_t retries = 0;
   uint64_t marked_retries = 0;
@@ -79,6 +83,8 @@ struct Call {
   void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap, bool in_doubt);
 
   Marks marks_;
+  uint64_t attempts_in_run_ = 0;
+  Clock::time_point run_started_;
   bool processed_ = false;
 };
 

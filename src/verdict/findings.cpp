@@ -64,8 +64,8 @@ std::vector<Finding> find_faults_in(const Call& call) {
 std::vector<Finding> broken_expectations(const Call& call) {
   std::vector<Finding> found;
   const bool recovered = call.succeeded() || call.succeeded_elsewhere;
-  const uint64_t attempts = call.timeline.total;
-  const Duration took = (has_retries(call) ? call.last() : call.first()).ended - call.first().started;
+  const uint64_t attempts = call.most_attempts;
+  const Duration took = has_retries(call) ? call.longest_run : call.first().ended - call.first().started;
   for (const auto& experiment : call.experiments) {
     const std::optional<faults::Expectation>& expect = experiment->definition().expect;
     if (!expect) continue;
@@ -76,7 +76,8 @@ std::vector<Finding> broken_expectations(const Call& call) {
                        .evidence = call.timeline});
     };
     if (expect->recovers.value_or(recovered) != recovered)
-      broke("recovers", recovered ? "succeeded in the end" : "never succeeded, in " + counted(attempts, "attempt"));
+      broke("recovers",
+            recovered ? "succeeded in the end" : "never succeeded, in " + counted(call.timeline.total, "attempt"));
     if (expect->gives_up_within && took > *expect->gives_up_within)
       broke("gives_up_within", fmt::format("went on for {}, past the limit of {}", format_duration(took),
                                            format_duration(*expect->gives_up_within)));

@@ -26,29 +26,47 @@ bool names_a_read(std::string_view name) {
   });
 }
 
-bool names_key(std::string_view text) {
-  constexpr auto kWords =
-      std::to_array<std::string_view>({"idempoten", "dedup", "requestid", "clienttoken", "clientrequesttoken",
-                                       "ifmatch", "ifnonematch", "repeatability"});
+/// How surely a name is that of an idempotency key. Many clients give each attempt a request id of its own, beside the
+/// key.
+enum class KeyRank : uint8_t { None, RequestId, Token, Idempotency };
+
+KeyRank key_rank_of(std::string_view text) {
+  constexpr auto kTokens = std::to_array<std::string_view>(
+      {"dedup", "clienttoken", "clientrequesttoken", "ifmatch", "ifnonematch", "repeatability"});
   std::string letters = to_lower(text);
   std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
-  return std::ranges::any_of(kWords, [&](std::string_view word) { return letters.contains(word); });
+  if (letters.contains("idempoten")) return KeyRank::Idempotency;
+  if (std::ranges::any_of(kTokens, [&](std::string_view word) { return letters.contains(word); }))
+    return KeyRank::Token;
+  return letters.contains("requestid") ? KeyRank::RequestId : KeyRank::None;
 }
 
-/// The hash of a small JSON object's keys for idempotency, and that of all its other members. Nothing if it has none.
-std::optional<std::pair<uint64_t, uint64_t>> split_off_keys(std::string_view body) {
+/// The first of the surest kind among those offered.
+struct Key {
+  KeyRank rank = KeyRank::None;
+  uint64_t hash = 0;
+
+  /// False if the name is no key's.
+  bool offer(std::string_view name, std::string_view value) {
+    const KeyRank offered = key_rank_of(name);
+    if (offered > rank) *this = {.rank = offered, .hash = fold(0, value)};
+    return offered != KeyRank::None;
+  }
+};
+
+/// Offers a small JSON object's members to `key`, and gives the hash of those that are no keys. Nothing if none is.
+std::optional<uint64_t> split_off_keys(std::string_view body, Key& key) {
   constexpr size_t kSmall = 16 * kKiB;
   constexpr auto kHints = std::to_array<std::string_view>({"dempoten", "edup", "equest", "oken\""});
   if (body.size() > kSmall || !body.starts_with('{') ||
       std::ranges::none_of(kHints, [&](std::string_view hint) { return body.contains(hint); }))
     return std::nullopt;
-  std::pair<uint64_t, uint64_t> hashes;
+  uint64_t others = 0;
   const JsonDocument document(body);
-  for (const auto& [name, value] : document.root().members()) {
-    uint64_t& hash = names_key(name) ? hashes.first : hashes.second;
-    hash = fold(fold(hash, name), value.dump());
+  for (const auto& [name, member] : document.root().members()) {
+    if (const std::string value = member.dump(); !key.offer(name, value)) others = fold(fold(others, name), value);
   }
-  return hashes.first != 0 ? std::optional(hashes) : std::nullopt;
+  return key.rank != KeyRank::None ? std::optional(others) : std::nullopt;
 }
 
 bool body_asks_to_read(faults::Subject& subject) {
@@ -85,20 +103,22 @@ bool is_write(faults::Subject& subject) {
 
 uint64_t identity_of_body(std::string_view body) {
   if (body.starts_with("--")) return fold(0, traffic::without_boundaries(body));
-  const auto split = split_off_keys(body);
-  return split ? split->second : fold(0, body);
+  Key key;
+  const auto without_keys = split_off_keys(body, key);
+  return without_keys ? *without_keys : fold(0, body);
 }
 
 uint64_t idempotency_key_of(const http::Request& request, std::string_view body) {
-  // Many clients give each attempt a request id of its own, beside the key.
-  uint64_t key = 0;
+  Key key;
   for (const http::Field field : request.headers) {
-    if (to_lower(field.name).contains("idempoten")) return fold(0, field.value);
-    if (names_key(field.name)) key = fold(key, field.value);
+    if (key_rank_of(field.name) > KeyRank::RequestId) key.offer(field.name, field.value);
   }
-  if (const auto split = split_off_keys(body)) return split->first;
+  if (key.rank == KeyRank::Idempotency) return key.hash;
+  split_off_keys(body, key);
   // Otherwise the attempts at a call have the same URL and body, so a key in those is stable.
-  return names_key(request.target) || names_key(body) ? 1 : key;
+  for (const std::string_view text : {std::string_view(request.target), body}) key.offer(text, "");
+  for (const http::Field field : request.headers) key.offer(field.name, field.value);
+  return key.hash;
 }
 
 std::optional<uint64_t> retry_count_of(const http::Headers& headers) {

@@ -31,9 +31,8 @@ const LiveExperiment* RunResult::untested() const {
   for (const LiveExperiment* experiment : all) {
     // A failure stands for one experiment for each provider, and any of them will do.
     const auto tests_it = [&](const LiveExperiment* other) {
-      const std::string& family = experiment->definition().family;
-      return other->totals().fired > 0 &&
-             (other == experiment || (!family.empty() && other->definition().family == family));
+      return other->totals().fired > 0 && &other->scenario() == &experiment->scenario() &&
+             other->definition().position == experiment->definition().position;
     };
     if (experiment->definition().expect && std::ranges::none_of(all, tests_it)) return experiment;
   }

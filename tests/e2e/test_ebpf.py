@@ -25,7 +25,7 @@ CASES = {call: ([breaking(call)], f"{RUN} calls") for call in ERRORS} | {
     ),
     # The kernel rewrites kprobes a moment after they are attached.
     "late": ([breaking("openat")], f"{RUN} sh -c 'sleep 2; calls'"),
-"path": (
+    "path": (
         [breaking("write", path="/work/logs/*.log")],
         f"mkdir logs; {RUN} sh -c 'echo a >logs/a.log; echo b >logs/b; cat logs/*'",
     ),

@@ -175,3 +175,16 @@ def test_shards_add_up_to_the_whole(explore, origin, tmp_path):
     assert merged.outcomes == explore(*flags, **job).outcomes and len(merged.outcomes) == sum(map(len, parts)) == 7
     assert merged.returncode == 1 and 'failures="2"' in (tmp_path / "all.xml").read_text()
     assert "shard 2 of 2 is missing" in explore("--merge", "1.json").stderr
+
+
+def test_a_merge_can_be_strict(explore, origin):
+    script = f"{CURL} --retry 1 --retry-all-errors --retry-delay 1 -d order $0/orders"
+    lenient = explore("--faults", "lost-answer", "--report", "1.json", script=script, url=origin().url)
+    assert (lenient.returncode, explore("--merge", "1.json", "--strict").returncode) == (0, 1)
+
+
+def test_a_given_recording_answers_what_only_a_fault_brings_out(explore, origin, tmp_path):
+    har, route = tmp_path / "r.har", f"api.test:80:127.0.0.1:{origin().port}"
+    mishap("run", "--record", har, "--connect-to", route, "--", "curl", "http://api.test/a", "http://api.test/spare")
+    done = explore("--faults", "503", "--replay", har, script=f"{CURL} $0/a || {CURL} $0/spare", url="http://api.test")
+    assert done.outcomes == {"503 a": "survived"}

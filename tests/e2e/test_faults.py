@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import socket
 import threading
 import time
 import zlib
@@ -10,6 +11,7 @@ import brotli
 import pytest
 import zstandard
 from harness.origin import hello
+from harness.tcp import is_silent
 from harness.wire import PATIENCE
 
 BODY = bytes(range(256)) * 40
@@ -279,3 +281,48 @@ def test_the_client_may_leave_in_any_phase(chain, reset):
     link.close(reset)
     assert run.fetch("/alive").body == b"hello"
     assert run.proxy.counts()[:3] == [(3, 3)] * 3, "a wait that the client abandons has fired"
+
+
+def test_truncating_to_a_size_does_not_wait_for_the_rest(chain):
+    def endless(stream):
+        stream.send_response(200)
+        stream.send(BODY)
+        stream.link.wait_for_departure(stream)
+
+    started, got = time.monotonic(), chain(endless, {"fault": {"truncate": "15B"}}).fetch()
+    assert (got.body, got.ending) == (BODY[:15], "complete") and time.monotonic() - started < 10
+
+
+def test_a_stall_holds_a_client_that_has_half_closed(origin, proxy):
+    link = proxy({"fault": {"stall_after": "10B"}}).link(origin(sized).url)
+    stream = link.request()
+    link.wire.sock.shutdown(socket.SHUT_WR)
+    stream.read(lambda got: got.body == BODY[:10])
+    assert is_silent(link.wire.sock)
+
+
+@pytest.mark.parametrize("size", [1_000, 500_000])
+def test_a_request_that_is_abandoned_during_a_delay_never_arrives(origin, proxy, size):
+    target = origin()
+    run = proxy({"match": {"method": "POST"}, "fault": {"delay": "1h", "trickle": True}}, flags=["--verbose"])
+    link = run.link(target.url)
+    link.request(method="POST", body=b"x" * size)
+    assert is_silent(link.wire.sock, 0.3)
+    link.close()
+    run.wait_for_log("the client left first")
+    assert target.requests == []
+
+
+def test_grpc_web_is_given_its_status_in_the_body(origin, proxy):
+    message = b"\0\0\0\0\1a"
+    target = origin(streamed([message * 3], [("Content-Type", "application/grpc-web+proto")]))
+    got = proxy({"fault": {"stream_cutoff_tokens": 2, "cut": "error"}}).link(target.url).fetch()
+    assert (got.body, got.trailers) == (message * 2 + b"\x80\0\0\0\x11grpc-status: 14\r\n", [])
+
+
+def test_json_numbers_are_compared_exactly(origin, proxy):
+    numbers = 102.32041826268917, 2**64 - 1
+    run = proxy(*({"match": {"conditions": [{"json": "/a", "is": n}]}, "fault": "http_status"} for n in numbers))
+    link = run.link(origin().url)
+    statuses = [link.fetch(method="POST", body=json.dumps({"a": n}).encode()).status for n in (*numbers, 2**64 - 2)]
+    assert statuses == [503, 503, 200]

@@ -215,5 +215,38 @@ def test_every_report_keeps_captured_text_as_text(judged, tmp_path):
     assert [case.get("name") for case in suite if case.find("failure") is not None] == [markup.replace("\x01", "\\x01")]
     assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
     assert "<script" not in files["html"].read_text() and files["html"].read_text().count('class="attempt"') == 18
-    assert "| `<script>alert(1)</script>\\|'@all]]>\\x01` |" in files["md"].read_text()
+    assert "| `` <script>alert(1)</script>\\|`@all]]>\\x01 `` |" in files["md"].read_text()
     assert all("no-backoff" in file.read_text() and "hunterhunter" not in file.read_text() for file in files.values())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "json={}, headers={'If-Match': 'v1', 'X-Request-Id': str(time.time())}",
+        "json={'idempotency_key': 'k', 'request_id': 'r%f' % time.time()}",
+    ],
+    ids=["headers", "body"],
+)
+def test_a_fresh_request_id_beside_a_stable_key_is_no_duplicate(judged, arguments):
+    done = judged(LOST | {"expect": {"idempotent": True, "recovers": True}}, *python(RETRIED % arguments))
+    assert (done.returncode, done.kinds, done.report["calls"][0]["total"]) == (0, set(), 2)
+
+
+def test_other_users_requests_are_not_attempts(judged):
+    source = "for user in 'abcd': requests.get(url, headers={'Authorization': user})"
+    assert judged(DOWN | {"expect": {"max_attempts": 1}}, *python(source)).returncode == 0
+
+
+def test_experiments_with_one_name_are_told_apart(origin, tmp_path):
+    url, report = origin().url, tmp_path / "r.xml"
+
+    def run(*experiments):
+        file = write_scenario(tmp_path / "s.json", experiments)
+        return mishap(
+            "run", "--config", file, "--report", report, "--", "curl", "-s", url + "/v1/chat/completions", "-d{}"
+        )
+
+    limited, elsewhere = {"failure": "rate-limited", "provider": "openai"}, {"match": {"url": "other.test"}}
+    assert run(limited, limited | elsewhere | {"expect": {"recovers": True}}).returncode == 3
+    assert run(DOWN | {"expect": {"recovers": True}}, DOWN | elsewhere).returncode == 1
+    assert ElementTree.parse(report).getroot()[0].get("failures") == "1"

@@ -307,3 +307,28 @@ def test_an_origin_that_does_not_read_holds_the_client_back(raw):
         sent += client.send(bytes(1 << 20))
     done.set()
     assert sent < 64 << 20
+
+
+@pytest.mark.parametrize("size", [1_000, 50_000, 500_000])
+def test_a_half_close_behind_a_body_reaches_the_origin(raw, size):
+    def script(sock):
+        read_until(sock)
+        sock.sendall(b"HTTP/1.1 200 OK\r\n\r\n%d" % len(read_all(sock)))
+
+    client = raw(script)
+    client.sendall(b"POST / HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n" % size + b"x" * size)
+    client.shutdown(socket.SHUT_WR)
+    assert read_all(client).endswith(b"\r\n\r\n%d" % size)
+
+
+def test_declining_h2c_keeps_the_rest_of_the_connection_field(origin, proxy):
+    target = origin()
+    offer = [("Connection", "Upgrade, X-Hop, HTTP2-Settings"), ("Upgrade", "h2c"), ("HTTP2-Settings", "AA")]
+    proxy().link(target.url).fetch(headers=offer)
+    assert target.requests[0].headers[1:] == [("Connection", "X-Hop")]
+
+
+def test_a_forwarded_port_under_another_name_counts_a_request_once(origin, proxy):
+    run = proxy(flags=["--forward", f"0={origin().url}"])
+    assert run.link(run.env["MISHAP_FORWARD_1"].replace("127.0.0.1", "http.localhost")).fetch().body == b"hello"
+    assert run.counts() == [(1, 0)]

@@ -1,5 +1,6 @@
 """What only HTTP/2 has: neighbours on a connection, reset codes, GOAWAY, stream limits and floods."""
 
+import os
 import struct
 import subprocess
 import threading
@@ -7,7 +8,7 @@ import threading
 import pytest
 from harness.mishap import SANITIZED, environment
 from harness.origin import hello, read_all
-from harness.wire import PATIENCE, quietly
+from harness.wire import PATIENCE, Http2Link, quietly
 
 PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 GET = b"\x82\x86\x84\x01\x09localhost"
@@ -132,3 +133,35 @@ def test_nghttp(origin, proxy):
         ["nghttp", "-v", *urls], capture_output=True, text=True, env=environment(), timeout=PATIENCE
     ).stdout
     assert (output.count("hello"), output.count("recv RST_STREAM"), output.count("INTERNAL_ERROR")) == (2, 1, 1)
+
+
+def test_a_connection_that_hangs_does_not_hold_up_other_clients(server, proxy):
+    hanging = threading.Event()
+
+    def all_but_the_first(sock):
+        if hanging.is_set():
+            return Http2Link(sock).serve(hello)
+        hanging.set()
+        read_all(sock)
+
+    url, run = f"http://127.0.0.1:{server(all_but_the_first).port}", proxy()
+    run.link(url, http2=True).request()
+    assert hanging.wait(PATIENCE)
+    # One for each worker at least, so that some share a worker with the first.
+    streams = [run.link(url, http2=True).request() for _ in range(os.cpu_count() + 1)]
+    assert {stream.read().body for stream in streams} == {b"hello"}
+
+
+def test_a_request_for_https_on_the_proxys_own_port_goes_over_tls(origin, proxy):
+    target = origin(tls=True)
+    link = Http2Link(proxy().dial(), f"localhost:{target.port}")
+    link.scheme = "https"
+    assert link.fetch("/ca.crt").body == b"hello"
+
+
+def test_trailers_follow_an_empty_body(origin, proxy):
+    def handler(stream):
+        stream.send_response(200, [("content-length", "0")])
+        stream.end([("x-sum", "0")])
+
+    assert proxy().link(origin(handler, http2=True).url, http2=True).fetch().trailers == [("x-sum", "0")]

@@ -2,6 +2,7 @@ import base64
 import gzip
 import itertools
 import json
+import sys
 
 import pytest
 from harness.mishap import mishap
@@ -164,3 +165,28 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "huge.har", "wb") as file:
         file.truncate(2**40)
     assert "limit of 1024 MiB" in mishap("run", "--replay", file.name, "--", "true").stderr
+
+
+def test_a_form_that_is_not_utf8_is_redacted_and_replayed(origin, tmp_path):
+    server, har, form = origin(), tmp_path / "r.har", tmp_path / "form"
+    form.write_bytes(b"name=Jos\xe9&password=hunter2")
+    command = "--", "curl", "-s", server.url, "-d", f"@{form}"
+    mishap("run", "--record", har, *command)
+    posted = json.loads(har.read_text())["log"]["entries"][0]["request"]["postData"]["text"]
+    assert base64.b64decode(posted) == b"name=Jos\xe9&password=REDACTED"
+    assert (mishap("run", "--replay", har, "--offline", *command).stdout, len(server.requests)) == ("hello", 1)
+
+
+@pytest.mark.parametrize("kind, replayed", [("text/plain", False), ("text/event-stream", True)])
+def test_only_a_stream_is_replayed_as_far_as_its_client_read(origin, tmp_path, kind, replayed):
+    def unfinished(stream):
+        stream.send_response(200, [("content-type", kind)])
+        stream.send(EVENTS[0])
+        stream.link.wait_for_departure(stream)
+
+    har = tmp_path / "r.har"
+    source = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).read(9))"
+    command = "--", sys.executable, "-c", source, origin(unfinished).url
+    assert mishap("run", "--record", har, *command).returncode == 0
+    done = mishap("run", "--replay", har, "--offline", *command)
+    assert ("data: one" in done.stdout, "it has no whole response" in done.stderr) == (replayed, not replayed)

@@ -317,3 +317,11 @@ def test_switching_on_closes_the_tunnels_that_it_could_match(server, proxy):
     spared.sendall(b"alive")
     spared.shutdown(1)
     assert read_all(spared) == b"alive"
+
+
+def test_the_api_reads_true_and_false_as_clients_write_them(serve):
+    server, template = serve(), {"template": "flaky-api", "url": "*"}
+    assert server.api("POST", "scenarios?name=a&on=False", template)["on"] is False
+    assert server.api("POST", "scenarios?name=b&on=True", template)["on"] is True
+    assert server.request("POST", "scenarios?name=c&on=no", template)[0] == 400
+    assert server.api("PUT", "scenarios/a", template)["name"] == "a"

@@ -374,3 +374,11 @@ def test_the_tls_built_ins_with_curl(origin, pki, name, flags, code, words):
     command = ["--url", "localhost", "--upstream-ca", pki.ca, "--", "curl", "-s", *flags, origin(tls=True).url]
     done = mishap("run", "--scenario", name, *command, stdin=subprocess.DEVNULL)
     assert f"exit status {code} " in done.stderr and words in done.stderr and "1 matched, 1 fired" in done.stderr
+
+
+def test_a_pulled_cable_lets_go_once_both_ends_have_closed(faulted):
+    _, connect = faulted({"fault": {"stall_after": "0B"}}, on_connection=lambda _: None)
+    sock = connect()
+    assert is_silent(sock)
+    sock.shutdown(socket.SHUT_WR)
+    assert read_all(sock) == b""

@@ -110,3 +110,14 @@ def test_a_preset(origin, serve):
 def test_a_bad_rule_is_refused(serve, rule, words):
     status, text = serve().request("POST", "rules", {"match": {"url": "*"}} | rule)
     assert status == 400 and words in text
+
+
+def test_map_local_sees_the_body_of_a_rewritten_request(origin, serve):
+    server = serve()
+    server.add_rule(match={"path": "/old"}, rewrite={"request": {"replace_url": [{"find": "/old", "with": "/new"}]}})
+    server.add_rule(match={"path": "/new", "conditions": [{"body_contains": "tea"}]}, map_local={"body": "mapped"})
+    assert server.link(origin().url).fetch("/old", "POST", body=b"tea").body == b"mapped"
+
+
+def test_a_rules_default_name_has_no_secret(serve):
+    assert "hunter2" not in serve().add_rule(match={"url": "a.test/?token=hunter2"}, block=True)["name"]

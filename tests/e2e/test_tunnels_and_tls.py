@@ -9,6 +9,7 @@ import threading
 import pytest
 from harness.origin import read_all, read_until
 from harness.pki import secure
+from harness.tcp import free_port
 from harness.wire import Http1Link, Wire, quietly
 
 ELSEWHERE = {"match": {"host": "other.example.test"}, "fault": "reset"}
@@ -207,3 +208,12 @@ def test_a_refusing_proxy_is_named_without_its_password(proxy, parent):
     with pytest.raises(AssertionError, match="502"):
         run.tunnel("a.example.test:443")
     assert "it answered 407" in run.problems() and "hunter2" not in run.stderr
+
+
+def test_a_silent_client_learns_that_the_origin_is_down_or_has_closed(server, proxy):
+    run = proxy()
+    to_nothing, to_closing = (run.tunnel(f"127.0.0.1:{port}") for port in (free_port(), server(lambda _: None).port))
+    assert read_all(to_closing) == b""
+    with pytest.raises(ConnectionResetError):
+        to_nothing.recv(1)
+    assert "refused" in run.problems()

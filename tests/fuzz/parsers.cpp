@@ -4,10 +4,10 @@
 #include "faults/url_pattern.hpp"
 #include "http/events.hpp"
 #include "http/graphql.hpp"
+#include "http/redact.hpp"
 #include "net/client_hello.hpp"
 #include "net/name_server.hpp"
 #include "traffic/recording.hpp"
-#include "traffic/redact.hpp"
 
 namespace mishap::fuzz {
 namespace {
@@ -21,7 +21,7 @@ void url_pattern(std::string_view text) {
     pattern->matches(http::Origin{.host = "a.test", .port = 80});
   std::ignore = http::locate(text);
   require(http::fold_ids(http::fold_ids(text)) == http::fold_ids(text));
-  traffic::redact(text);
+  http::redact(text);
 }
 
 void graphql(std::string_view text) {

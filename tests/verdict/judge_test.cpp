@@ -19,6 +19,8 @@ class JudgeTest : public testing::Test {
     int status = 200;
     Duration takes = 1ms;
     std::string target = "/a";
+    /// If it is given, the head comes at once, and a stall begins this long after.
+    std::optional<Duration> stalls_after;
   };
 
   void send(const Exchange& exchange) {
@@ -35,10 +37,14 @@ class JudgeTest : public testing::Test {
                       .ended = now_,
                       .status = exchange.status,
                       .client = 1};
-    if (exchange.status == 200) {
+    if (exchange.stalls_after) {
+      record.attempt.answered = started;
+      record.attempt.broken_off = started + *exchange.stalls_after;
+    }
+    if (exchange.status == 200 && !exchange.stalls_after) {
       record.attempt.ending = traffic::Attempt::Ending::Whole;
     } else {
-      record.attempt.experiment = scenario_->experiments().front().share();
+      record.attempt.experiment = scenario_->experiments()[exchange.stalls_after ? 1 : 0].share();
       record.attempt.fault = &record.attempt.experiment->definition().faults.front();
     }
     judge_.take(traffic::Referee::key_of(request, {}), request, {}, record);
@@ -54,8 +60,10 @@ class JudgeTest : public testing::Test {
 
  private:
   std::shared_ptr<faults::LiveScenario> scenario_ = std::make_shared<faults::LiveScenario>(
-      config::parse_scenario("experiments: [{match: {url: '*'}, fault: {timeout: 1h}}]", "s").scenario, 0,
-      Clock::time_point());
+      config::parse_scenario(
+          "experiments: [{match: {url: '*'}, fault: {timeout: 1h}}, {match: {url: '*'}, fault: {stall_after: 9}}]", "s")
+          .scenario,
+      0, Clock::time_point());
   Clock::time_point now_;
   uint64_t count_ = 0;
 };
@@ -64,6 +72,13 @@ TEST_F(JudgeTest, SittingOutTwoMinutesIsHavingNoTimeout) {
   send({.status = 0, .takes = 119s});
   EXPECT_THAT(kinds(), IsEmpty());
   send({.status = 0, .takes = 120s, .target = "/b"});
+  EXPECT_THAT(kinds(), ElementsAre("no-timeout"));
+}
+
+TEST_F(JudgeTest, OnlyTheSilenceOfAStalledStreamIsAWait) {
+  send({.takes = 200s, .stalls_after = 190s});
+  EXPECT_THAT(kinds(), IsEmpty());
+  send({.takes = 200s, .target = "/b", .stalls_after = 10s});
   EXPECT_THAT(kinds(), ElementsAre("no-timeout"));
 }
 

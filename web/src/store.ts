@@ -71,3 +71,5 @@ export async function attempt(action: () => Promise<unknown>): Promise<void> {
 export function showRequest(number: number): void {
   update({ view: "traffic", request: number, filter: "", only: "all" });
 }
+
+export const hasFailed = (row: Row): boolean => row.failure !== null || (row.status ?? 0) >= 400;

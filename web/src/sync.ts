@@ -71,6 +71,10 @@ function take(name: string, data: string): void {
     refreshFindings();
     return;
   }
+  if (name === "clear") {
+    arrived = [];
+    update({ rows: [], findings: [] });
+  }
   if (name === "change") update({ revision: state.revision + 1 });
   refreshTools();
 }

@@ -1,4 +1,5 @@
 #include "llm/provider.hpp"
+#include "proxy/faults/event_stream.hpp"
 #include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
@@ -7,7 +8,7 @@ namespace {
 using Cut = faults::Cutoff::Cut;
 
 std::string vendors_error_event(const http::Request& request, uint64_t events_sent) {
-  const std::string path = http::percent_decode(http::path_of(request.target));
+  const std::string path = http::decoded_path_of(request.target);
   const llm::Provider& provider = llm::provider_by_path(path);
   return provider.error_event(provider.read(path, {}, 0, events_sent), events_sent);
 }

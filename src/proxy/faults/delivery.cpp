@@ -6,6 +6,8 @@
 namespace mishap::proxy {
 namespace {
 
+using stream::kLongestHold;
+using stream::kMostHeld;
 using stream::Piece;
 using Held = stream::HeldBody::Held;
 
@@ -147,20 +149,6 @@ void Delivery::end_short(const Piece& last, Mark mark, Firing& firing) {
                                               : "the body is too short");
   if (mark.coding != nullptr && !last.failure) write(mark.coding->encode("", /*last=*/true));
   end_like(last);
-}
-
-Result<EventStream> EventStream::of(http::Response& head) {
-  auto scanner = http::EventScanner::for_response(head);
-  if (!scanner) return fail("the response is not a stream of events");
-  auto coding = http::ContentCoding::of(head.headers);
-  if (!coding) return fail("the stream cannot be read: " + coding.error());
-  if (!coding->is_identity()) head.set_body_size(std::nullopt);
-  return EventStream(std::move(scanner), std::move(*coding));
-}
-
-void EventStream::end_with(http::EventScanner::Farewell farewell, Delivery& delivery) {
-  delivery.write(coding_.encode(farewell.bytes, /*last=*/true));
-  delivery.finish({.trailers = std::move(farewell.trailers)});
 }
 
 }  // namespace mishap::proxy

@@ -9,10 +9,6 @@ namespace mishap::proxy {
 
 using traffic::Firing;
 
-/// The most of a response that a fault holds in order to see it whole.
-constexpr size_t kMostHeld = 64 * kMiB;
-constexpr Duration kLongestHold = 10s;
-
 /// A place in a body: after so many bytes, or so many events.
 struct Mark {
   uint64_t count = 0;
@@ -49,8 +45,8 @@ class Delivery : Pinned {
   Task<> pass_on(stream::Source& source);
   Task<> let_through(Firing& firing, std::string why);
 
-  /// Reads ahead, within the limits above; body() still gives it all. Fails with the reason if the origin or the memory
-  /// does, or if `need_whole` and the body goes on.
+  /// Reads ahead, within stream::kMostHeld and kLongestHold; body() still gives it all. Fails with the reason if the
+  /// origin or the memory does, or if `need_whole` and the body goes on.
   Task<Result<std::string_view>> hold(bool need_whole, Firing& firing);
   /// Like hold(), but gives the body decoded.
   Task<Result<std::string_view>> hold_content(bool need_whole, Firing& firing);
@@ -58,6 +54,8 @@ class Delivery : Pinned {
   Task<> send_content(std::string_view content);
   /// Reads ahead until there are `count` bytes to look at, or the body has ended.
   Task<std::string_view> peek(size_t count);
+  /// Whether reading ahead has reached the body's proper end.
+  bool holds_all() const { return held_ && held_->is_whole(); }
 
   /// Sends the body up to the mark. If it ends first, so does the response, the fault is let through, and this is
   /// false.
@@ -78,27 +76,6 @@ class Delivery : Pinned {
   Reservation memory_;
   bool head_sent_ = false;
   bool complete_ = false;
-};
-
-/// The events of a response, ready to be counted.
-class EventStream {
- public:
-  /// Fails, with the reason, for any other kind of response. Changes the head if the body must be encoded anew.
-  static Result<EventStream> of(http::Response& head);
-
-  Mark after(uint64_t events) {
-    return {.count = events, .events = scanner_.get(), .coding = coding_.is_identity() ? nullptr : &coding_};
-  }
-  http::EventScanner::Farewell farewell(bool failed) const { return scanner_->farewell(failed); }
-  /// Ends the stream properly, after what has been sent.
-  void end_with(http::EventScanner::Farewell farewell, Delivery& delivery);
-
- private:
-  EventStream(std::unique_ptr<http::EventScanner> scanner, http::ContentCoding coding)
-      : scanner_(std::move(scanner)), coding_(std::move(coding)) {}
-
-  std::unique_ptr<http::EventScanner> scanner_;
-  http::ContentCoding coding_;
 };
 
 }  // namespace mishap::proxy

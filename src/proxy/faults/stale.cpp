@@ -12,7 +12,7 @@ using Held = stream::HeldBody::Held;
 constexpr size_t kBookkeeping = 512;
 
 std::string not_kept(Held held) {
-  return "the response was not kept: " + stream::explain(held, kMostHeld, kLongestHold);
+  return "the response was not kept: " + stream::explain(held, stream::kMostHeld, stream::kLongestHold);
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ Task<stream::Piece> Keeper::read() {
   response_->body += piece.data;
   if (piece.failure) {
     let_go("the origin failed");
-  } else if (response_->body.size() > kMostHeld) {
+  } else if (response_->body.size() > stream::kMostHeld) {
     let_go(not_kept(Held::TooLarge));
   } else if (!response_->memory.grow(piece.data.size())) {
     let_go(not_kept(Held::NoMemory));

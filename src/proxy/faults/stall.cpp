@@ -1,7 +1,22 @@
 #include "async/loop.hpp"
+#include "proxy/faults/event_stream.hpp"
 #include "proxy/faults/faults.hpp"
 
 namespace mishap::proxy {
+namespace {
+
+/// A client that has only stopped sending is still waiting, but its leaving can no longer be seen.
+constexpr Duration kHalfClosedStall = 60s;
+
+Task<> sit_out(stream::ClientStream& client) {
+  if (co_await async::within(0s, client.departure())) {
+    co_await async::sleep(kHalfClosedStall);
+  } else {
+    co_await client.departure();
+  }
+}
+
+}  // namespace
 
 Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing) {
   const bool in_events = stall.unit == faults::Stall::Unit::Events;
@@ -16,8 +31,8 @@ Task<> apply(const faults::Stall& stall, Delivery& delivery, Firing& firing) {
     co_return;
   firing.fire_failure("Stalled after " + counted(stall.after, in_events ? "event" : "byte"));
   if (!stall.limit) {
-    co_await delivery.client().departure();
-  } else if (!co_await async::within(*stall.limit, delivery.client().departure())) {
+    co_await sit_out(delivery.client());
+  } else if (!co_await async::within(*stall.limit, sit_out(delivery.client()))) {
     delivery.client().abort(stream::Failure::closed());
   }
 }

@@ -174,10 +174,10 @@ Enforcer enforce(Policy policy) {
     if (std::string_view(error.what()).ends_with(errno_text(EPERM)))
       throw SetupError(fmt::format("{}; a container's profile, a user namespace or kernel lockdown forbids eBPF here",
                                    error.what()));
-    throw SetupError(
-        fmt::format("{}; it needs CONFIG_DYNAMIC_FTRACE, with CONFIG_BPF_KPROBE_OVERRIDE or with CONFIG_SECURITY_NETWORK "
-                    "and CONFIG_SECURITY_PATH. MISHAP_EBPF_LOG=1 shows more",
-                    error.what()));
+    throw SetupError(fmt::format(
+        "{}; it needs CONFIG_DYNAMIC_FTRACE, with CONFIG_BPF_KPROBE_OVERRIDE or with CONFIG_SECURITY_NETWORK "
+        "and CONFIG_SECURITY_PATH. MISHAP_EBPF_LOG=1 shows more",
+        error.what()));
   }
 }
 

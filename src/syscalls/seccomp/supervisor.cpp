@@ -8,7 +8,7 @@
 
 #include "syscalls/reader_thread.hpp"
 #include "syscalls/seccomp/filter.hpp"
-#include "syscalls/seccomp/judge.hpp"
+#include "syscalls/seccomp/injector.hpp"
 #include "syscalls/seccomp/keeper.hpp"
 
 namespace mishap::syscalls {
@@ -79,8 +79,8 @@ class Supervisor final : public process::Interceptor {
     // Under Yama, a process may look only into its descendants, so orphans have to stay that.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     {
-      Judge judge(policy_, detour_ ? &*detour_ : nullptr);
-      const std::jthread answering = start_reader(filtered_.listener(), [&] { take_call(judge); });
+      Injector injector(policy_, detour_ ? &*detour_ : nullptr);
+      const std::jthread answering = start_reader(filtered_.listener(), [&] { take_call(injector); });
       filtered_.run(command);
     }
     ::prctl(PR_SET_CHILD_SUBREAPER, 0);
@@ -100,11 +100,11 @@ class Supervisor final : public process::Interceptor {
     return all;
   }
 
-  void take_call(Judge& judge) {
+  void take_call(Injector& injector) {
     seccomp_notif notice{};
     if (!receive_call(filtered_.listener(), notice)) return;
-    judge.take(std::make_shared<TrappedCall>(filtered_.listener(), notice, *trapped_.at(notice.data.nr),
-                                             copier_ ? &*copier_ : nullptr));
+    injector.take(std::make_shared<TrappedCall>(filtered_.listener(), notice, *trapped_.at(notice.data.nr),
+                                                copier_ ? &*copier_ : nullptr));
   }
 
   std::unordered_map<int, const Syscall*> trapped_;

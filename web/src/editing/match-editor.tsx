@@ -54,7 +54,7 @@ function Condition({ path }: { path: Path }): VNode {
             value={operator}
             choose={(to) => chooseOperator(operator, to)}
           />,
-          get(condition, [operator]) !== true && get(condition, [operator]) !== undefined && (
+          (operator !== "exists" || get(condition, [operator]) === false) && (
             <Input path={[...path, operator]} label="Condition's value" codec={REQUIRED} />
           ),
         ])}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { RuleKind } from "../api";
-import { LIST, NUMBER, PAIRS, REQUIRED } from "../editing/codecs";
+import { DEFAULTED, LIST, NUMBER, PAIRS, REQUIRED } from "../editing/codecs";
 import { isMapping, listOf, textOf, type Path, type Value } from "../editing/document";
 import { useDraftContext } from "../editing/draft";
 import { Check, Choice, Field, Input, Labelled, Problem, RemoveButton } from "../editing/fields";
@@ -8,10 +8,6 @@ import { Check, Choice, Field, Input, Labelled, Problem, RemoveButton } from "..
 function Block(): VNode {
   const draft = useDraftContext();
   const resets = textOf(draft.get(["block"])).toLowerCase() === "reset";
-  const status = {
-    format: (value?: Value) => (value === true ? "" : textOf(value)),
-    parse: (text: string) => NUMBER.parse(text) ?? true,
-  };
   return (
     <fieldset>
       <legend>Block</legend>
@@ -24,7 +20,7 @@ function Block(): VNode {
         value={resets ? "reset" : "status"}
         choose={(how) => draft.set(["block"], how === "reset" ? how : 403)}
       />
-      {!resets && <Field path={["block"]} label="Status" hint="403" codec={status} />}
+      {!resets && <Field path={["block"]} label="Status" hint="403" codec={DEFAULTED} />}
     </fieldset>
   );
 }

@@ -67,8 +67,9 @@ const KINDS: Kind[] = [
 function WhatGoesWrong({ path }: { path: Path }): VNode {
   const draft = useDraftContext();
   const fault = draft.get(path);
-  // Files may write `false` or 0 for a fault that is not there.
-  const isSet = (key: string): boolean => ![undefined, false, 0].includes(get(fault, [key]) as undefined);
+  // Files may write `false` for a fault that is not there, and faultkit's write 0 for these two.
+  const unset = (key: string): Value => (["http_status", "stream_cutoff_tokens"].includes(key) ? 0 : false);
+  const isSet = (key: string): boolean => ![undefined, false, unset(key)].includes(get(fault, [key]));
   const kind = KINDS.findLast(({ fields }) => fields.some(({ key }) => isSet(key))) ?? KINDS[KINDS.length - 1];
   const choose = (label: string): void => {
     const next = KINDS.find((one) => one.label === label);

@@ -1,5 +1,5 @@
 // What can be done with a captured request.
-import { call, type Detail, type Header, type Scenario } from "../api";
+import { call, type Content, type Detail, type Header, type Scenario } from "../api";
 import { attempt, showRequest, update } from "../store";
 import { addRows, loadTools } from "../sync";
 import { copy, type MenuItem } from "../widgets";
@@ -13,10 +13,16 @@ function ownHeaders({ request }: Detail): Header[] {
   );
 }
 
+/** A request with a part of its body must not be sent as if it were whole. */
+function wholeBody({ request }: Detail): Content | undefined {
+  if (request.postData?.comment) throw new Error(`Its body was not captured whole: ${request.postData.comment}`);
+  return request.postData;
+}
+
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 function asCurl(detail: Detail): string {
-  const body = detail.request.postData;
+  const body = wholeBody(detail);
   const words = [
     "curl",
     "--globoff",
@@ -42,13 +48,14 @@ async function simulate(request: number): Promise<void> {
 async function compose(number: number): Promise<void> {
   const detail = await load(number);
   const headers = ownHeaders(detail).map(({ name, value }) => `${name}: ${value}`);
-  const body = detail.request.postData;
+  const body = wholeBody(detail);
+  if (body?.encoding) throw new Error("Its body is not text. Use Repeat, or Copy as curl.");
   update({
     composing: {
       method: detail.method,
       url: detail.url,
       headers: headers.join("\n"),
-      body: body && !body.encoding ? body.text : "",
+      body: body?.text ?? "",
     },
   });
 }

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatSize, formatTime } from "../format";
-import { state, update, type Row } from "../store";
+import { hasFailed, state, update, type Row } from "../store";
 import { Menu } from "../widgets";
 import { actionsFor } from "./actions";
 
@@ -15,7 +15,7 @@ const COLUMNS = ["#", "Method", "Host", "Path", "App", "Status", "Size", "Time"]
 const barWidth = (ms: number): string => `${Math.min(100, Math.max(3, (100 * Math.log(ms)) / Math.log(30_000)))}%`;
 
 function RequestRow({ row, index, accused }: { row: Row; index: number; accused: boolean }): VNode {
-  const failed = row.failure !== null || (row.status ?? 0) >= 400;
+  const failed = hasFailed(row);
   const note = row.failure ?? (row.fault === `Answered ${row.status}` ? null : row.fault);
   return (
     <div

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { call, send } from "../api";
-import { attempt, state, update, type Row } from "../store";
+import { attempt, hasFailed, state, update, type Row } from "../store";
 import { download, Tabs } from "../widgets";
 import { DetailPane } from "./detail-pane";
 import { RequestList } from "./request-list";
@@ -16,7 +16,7 @@ function filtered(rows: Row[], accused: Set<number>): Row[] {
   const passes = {
     all: () => true,
     broken: (row: Row) => row.scenario !== null,
-    failed: (row: Row) => row.failure !== null || (row.status ?? 0) >= 400,
+    failed: hasFailed,
     findings: (row: Row) => accused.has(row.number),
   }[state.only];
   return rows.filter(
@@ -28,7 +28,7 @@ function filtered(rows: Row[], accused: Set<number>): Row[] {
 
 async function clear(): Promise<void> {
   await call("DELETE", "traffic");
-  update({ rows: [], findings: [], request: null });
+  update({ request: null });
 }
 
 async function exportHar(): Promise<void> {

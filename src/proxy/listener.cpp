@@ -1,7 +1,8 @@
-#include "proxy/settings.hpp"
+#include "proxy/listener.hpp"
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "net/resolver.hpp"
 #include "net/socket.hpp"
 
@@ -45,15 +46,6 @@ faults::Endpoint Forward::endpoint() const {
   endpoint.add_name({.host = listen.reachable().host(), .port = listen.port()});
   if (known_as) endpoint.add_name(*known_as);
   return endpoint;
-}
-
-const Forward* Shared::forward_at(const http::Origin& origin) const {
-  for (const Listener& listener : listeners) {
-    const bool same = listener.address.port() == origin.port &&
-                      (origin.host == "localhost" || origin.host == listener.address.host());
-    if (same && listener.forward) return &*listener.forward;
-  }
-  return nullptr;
 }
 
 Listener Listener::open(const net::Address& address, std::optional<Forward> forward) {

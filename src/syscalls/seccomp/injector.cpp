@@ -1,4 +1,4 @@
-#include "syscalls/seccomp/judge.hpp"
+#include "syscalls/seccomp/injector.hpp"
 
 #include <sys/syscall.h>
 
@@ -34,20 +34,20 @@ void end_connection(TrappedCall& call, int error) {
 
 }  // namespace
 
-Judge::~Judge() {
+Injector::~Injector() {
   if (!holder_.joinable()) return;
   mailbox_->post([] { async::Loop::current().stop(); });
   holder_.join();
 }
 
-std::optional<net::Address> Judge::destination_of(TrappedCall& call) const {
+std::optional<net::Address> Injector::destination_of(TrappedCall& call) const {
   if (!call.destination()) return std::nullopt;
   const auto meant =
       detour_ != nullptr ? detour_->meant_for(call.descriptor(), *call.destination(), policy_.addresses) : std::nullopt;
   return meant.value_or(*call.destination()).unmapped().reachable();
 }
 
-bool Judge::matches(const faults::Match& match, TrappedCall& call, Call kind) const {
+bool Injector::matches(const faults::Match& match, TrappedCall& call, Call kind) const {
   if ((match.calls & faults::calls(kind)) == 0) return false;
   if ((faults::kWithPath & faults::calls(kind)) != 0) {
     if (call.path().empty() || (match.files.empty() ? any_matches(policy_.spared_files.from(match), call.path())
@@ -63,7 +63,7 @@ bool Judge::matches(const faults::Match& match, TrappedCall& call, Call kind) co
   return match.is_from_app(call);
 }
 
-std::shared_ptr<Judge::Sentence> Judge::decide(const std::shared_ptr<TrappedCall>& call, Call kind) {
+std::shared_ptr<Injector::Sentence> Injector::decide(const std::shared_ptr<TrappedCall>& call, Call kind) {
   candidates_.clear();
   for (faults::LiveExperiment* experiment : policy_.experiments) {
     if (matches(experiment->definition().match, *call, kind)) candidates_.push_back(experiment);
@@ -89,7 +89,7 @@ std::shared_ptr<Judge::Sentence> Judge::decide(const std::shared_ptr<TrappedCall
   return sentence;
 }
 
-void Judge::take(std::shared_ptr<TrappedCall> call) {
+void Injector::take(std::shared_ptr<TrappedCall> call) {
   const std::optional<Call> kind = (call->syscall().calls & policy_.calls()) != 0 ? call->kind() : std::nullopt;
   std::shared_ptr<Sentence> sentence = kind ? decide(call, *kind) : nullptr;
   if (!sentence) go_ahead(*call);
@@ -105,7 +105,7 @@ void Judge::take(std::shared_ptr<TrappedCall> call) {
   }
 }
 
-void Judge::hold(std::shared_ptr<Sentence> sentence) {
+void Injector::hold(std::shared_ptr<Sentence> sentence) {
   if (!mailbox_) {
     mailbox_ = std::make_shared<async::Mailbox>();
     holder_ = std::thread([this] {
@@ -118,14 +118,14 @@ void Judge::hold(std::shared_ptr<Sentence> sentence) {
   mailbox_->post([this, sentence = std::move(sentence)] { held_->spawn(wait_and_carry_out(sentence)); });
 }
 
-Task<> Judge::wait_and_carry_out(std::shared_ptr<Sentence> sentence) {
+Task<> Injector::wait_and_carry_out(std::shared_ptr<Sentence> sentence) {
   co_await async::sleep(sentence->delay);
   if (sentence->fault->is<faults::Short>() && would_wait(*sentence->call))
     co_await async::within(kDataPatience, readable(sentence->call->descriptor()));
   if (sentence->call->is_waiting()) carry_out(*sentence);
 }
 
-void Judge::carry_out(Sentence& sentence) const {
+void Injector::carry_out(Sentence& sentence) const {
   TrappedCall& call = *sentence.call;
   if (const auto* error = std::get_if<faults::Errno>(&sentence.fault->action)) {
     sentence.firing->fire();
@@ -138,7 +138,7 @@ void Judge::carry_out(Sentence& sentence) const {
   }
 }
 
-void Judge::go_ahead(TrappedCall& call) const {
+void Injector::go_ahead(TrappedCall& call) const {
   if (detour_ != nullptr && call.syscall().number == SYS_connect) detour_->connect(call, policy_.addresses);
   if (detour_ != nullptr && call.syscall().number == SYS_getpeername) detour_->tell_peer(call, policy_.addresses);
   call.answer(std::nullopt);

@@ -12,12 +12,12 @@
 namespace mishap::syscalls {
 
 /// Matches trapped calls and carries out their faults. It never waits: a call that has to is held on a second thread.
-class Judge : Pinned {
+class Injector : Pinned {
  public:
   /// `detour` may be null.
-  Judge(const Policy& policy, const Detour* detour) : policy_(policy), detour_(detour) {}
+  Injector(const Policy& policy, const Detour* detour) : policy_(policy), detour_(detour) {}
   /// Lets the calls that are still held go ahead.
-  ~Judge();
+  ~Injector();
 
   void take(std::shared_ptr<TrappedCall> call);
 

@@ -1,19 +1,26 @@
-#include "cli/table.hpp"
+#include "report/table.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 
-namespace mishap::cli {
+namespace mishap::report {
+namespace {
+
+size_t width_of(std::string_view text) {
+  size_t width = 0;
+  for (; !text.empty(); take_until(text, 'm'))
+    width += std::ranges::count_if(take_until(text, '\x1b'), [](char c) { return (c & 0xc0) != 0x80; });
+  return width;
+}
+
+}  // namespace
 
 std::string cell(const Json& value) {
   return value.is_null() ? "" : printable(value.is_string() ? value.get<std::string>() : dump_json(value));
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows) {
-  const auto width_of = [](std::string_view text) {
-    return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-  };
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -29,4 +36,4 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
-}  // namespace mishap::cli
+}  // namespace mishap::report

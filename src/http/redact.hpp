@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace mishap::traffic {
+namespace mishap::http {
 
 constexpr std::string_view kRedacted = "REDACTED";
 
@@ -21,4 +21,4 @@ std::string redact_value(std::string_view name, std::string_view value);
 /// Also hides an argument that follows a flag such as --password.
 std::vector<std::string> redact_command(std::span<const std::string> words);
 
-}  // namespace mishap::traffic
+}  // namespace mishap::http
