@@ -110,7 +110,8 @@ def latency(proxy: Proxy, milliseconds: int) -> str:
     call(proxy, "/reset")
     without = round_trip_ms(proxy, 1000)
     set_toxic(proxy, "latency", latency=milliseconds)
-    return f"{round_trip_ms(proxy, 30 + 500 // milliseconds, milliseconds) - without - milliseconds:+.2f} ms | 0.2 ms"
+    error = round_trip_ms(proxy, 30 + 500 // milliseconds, milliseconds) - without - milliseconds
+    return f"{error:+.2f} ms | 0.2 ms{'' if abs(error) <= 0.2 else ', missed'}"
 
 
 def bandwidth(proxy: Proxy, kilobytes: int) -> str:

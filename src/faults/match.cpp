@@ -13,15 +13,15 @@ bool Match::is_from_app(Peer& peer) const {
 }
 
 bool Match::matches_head(Subject& subject) const {
+  const http::Request& request = subject.request();
+  if (!methods.empty() && !contains(methods, request.method)) return false;
   for (const UrlPattern& url : urls) {
     if (!url.matches(subject)) return false;
   }
   if (!hosts.empty() && std::ranges::none_of(hosts, [&](const UrlPattern& host) { return host.matches(subject); }))
     return false;
   if (path_test && !path_test(subject.path())) return false;
-  const http::Request& request = subject.request();
-  if (methods.empty() ? !takes_preflights && request.is_cors_preflight() : !contains(methods, request.method))
-    return false;
+  if (methods.empty() && !takes_preflights && request.is_cors_preflight()) return false;
   for (const Condition& condition : conditions) {
     if (!condition.needs_body() && !condition.holds(subject)) return false;
   }

@@ -69,6 +69,8 @@ struct Attempts {
 Task<> attempt(Address address, Attempts& attempts) {
   Descriptor socket = open_socket(address.family());
   int error = socket && ::connect(socket.get(), address.data(), address.size()) == 0 ? 0 : errno;
+  // On loopback the handshake is over already, and asking costs less than waiting.
+  if (error == EINPROGRESS && address.is_loopback() && Address::peer_of(socket.get())) error = 0;
   if (error == EINPROGRESS) {
     async::Signal settled;
     async::Watch writable(async::Watch::For::Writing, socket.get(), [&](bool) { settled.notify(); });
