@@ -138,25 +138,28 @@ def test_soak(serve, origin, server):
     origins = [origin(handler, tls=tls, http2=http2) for tls in (False, True) for http2 in (False, True)]
     soak = Soak(running, origins, server(echo).port)
 
-    def sockets():
-        """Those of the network: a thread keeps a spare pipe, and a socket for asking the kernel."""
-        table = open(f"/proc/{running.process.pid}/net/tcp").read()
+    def descriptors():
+        """Pipes, and the others but for netlink sockets: each of the three threads may keep one of both."""
+        netlink = [f"socket:[{row.split()[-1]}]" for row in open(f"/proc/{running.process.pid}/net/netlink")]
         links = [quietly(os.readlink, entry.path) or "" for entry in os.scandir(f"/proc/{running.process.pid}/fd")]
-        return sum(link.startswith("socket:") and f" {link[8:-1]} " in table for link in links), len(links)
+        pipes = sum(link.startswith("pipe:") for link in links)
+        return pipes, sum(not link.startswith("pipe:") and link not in netlink for link in links)
 
-    before, cold = sockets(), running.memory_kib()
+    before, cold = descriptors(), running.memory_kib()
     visits = soak.run(SECONDS, seed=1)
     for one in origins:
         assert running.link(one.url, one.http2).fetch().body == BODY
         running.open.pop().close()
     while running.open:
         running.open.pop().close()
-    deadline = time.monotonic() + 2 * PATIENCE + 30  # Connections to origins are kept for 30 s.
-    while sockets()[0] > before[0]:
-        assert time.monotonic() < deadline, sockets()
+    deadline = time.monotonic() + 2 * PATIENCE + 60  # A stalled response outlasts its client's half-close by 60 s.
+    while descriptors()[1] > before[1]:
+        assert time.monotonic() < deadline, descriptors()
         time.sleep(0.05)
     running.api("DELETE", "traffic")
-    print(f"{visits} connections; (sockets, fds) {before} to {sockets()}; {cold} KiB to {running.memory_kib()} KiB")
-    assert visits > 10 and sockets()[1] <= before[1] + 8
+    print(
+        f"{visits} connections; (pipes, others) {before} to {descriptors()}; {cold} KiB to {running.memory_kib()} KiB"
+    )
+    assert visits > 10 and descriptors()[0] <= before[0] + 2 * 3
     # A sanitizer holds on to what is freed, and looks for leaks itself at the end. Each thread keeps some buffers.
     assert SANITIZED or running.memory_kib() < cold + 48 * 1024
