@@ -64,13 +64,16 @@ std::vector<int> numbers_in(const fs::path& folder) {
 
 fs::path folder_of(int pid) { return fs::path("/proc") / std::to_string(pid); }
 
-bool owns(int pid, const fs::path& link) {
+bool owns(int pid, std::string_view link) {
   // A process's next socket is usually where its last was, or just after, which saves listing thousands.
   thread_local int latest = 0;
   const fs::path descriptors = folder_of(pid) / "fd";
+  const Descriptor folder(::open(descriptors.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   const auto is_it = [&](int fd) {
-    std::error_code ignored;
-    const bool found = fs::read_symlink(descriptors / std::to_string(fd), ignored) == link;
+    // fs::read_symlink would walk the whole path, twice.
+    std::array<char, 32> target{};
+    const ssize_t size = ::readlinkat(folder.get(), std::to_string(fd).c_str(), target.data(), target.size());
+    const bool found = size > 0 && std::string_view(target.data(), static_cast<size_t>(size)) == link;
     if (found) latest = fd;
     return found;
   };
@@ -88,7 +91,7 @@ std::vector<std::string> paths_of(int pid) {
 int find_owner(const Address& client, const Address& server) {
   const uint32_t inode = socket_inode(client, server);
   if (inode == 0) return 0;
-  const fs::path link = "socket:[" + std::to_string(inode) + "]";
+  const std::string link = "socket:[" + std::to_string(inode) + "]";
   thread_local int latest = 0;
   if (latest == 0 || !owns(latest, link)) {
     const std::vector<int> pids = numbers_in("/proc");
