@@ -257,7 +257,7 @@ class Http2Stream(Stream):
         if trailers:
             self._headers(trailers, True)
         else:
-            self.link.act(self.link.state.end_stream, self.number)
+            self.link.act(self.link.state.send_data, self.number, b"", True)
 
     def reset(self, code=2):
         self.link.act(self.link.state.reset_stream, self.number, code)
