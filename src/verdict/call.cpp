@@ -64,17 +64,13 @@ void Call::add(const Attempt& attempt, Marks marks) {
                          : marks.multiplexed && !attempt.connected                      ? kSameBurst
                                                                                         : Duration();
   parallel = parallel || gap < least || attempt.started < previous.started;
-  // A client that retries uses its connection again, or lets go of it. With that still open, this may be another
-  // thread.
-  const bool beside =
-      attempt.connected && gap < kSameBatch && !previous.connection.expired() && marks.retry_count.value_or(0) == 0;
-  if (!parallel && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()), beside);
+  if (!parallel && marks.variant == marks_.variant) weigh_retry(attempt, marks, std::max(gap, Duration()));
   if (marks.variant != marks_.variant) attempts_in_run_ = 0;
   marks_ = marks;
   note(attempt);
 }
 
-void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap, bool in_doubt) {
+void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap) {
   const Attempt& previous = last();
   const Duration waited = std::max<Duration>(attempt.started - failed_at(previous), 0s);
   const bool marked = marks.retry_count.value_or(0) > 0;
@@ -91,28 +87,37 @@ void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap,
     ++unkeyed_repeats;
     key_changed = marks.idempotency_key != 0;
   }
-  if (in_doubt) return;
 
-  ++retries;
-  marked_retries += marked ? 1 : 0;
-  if (previous.retry_after.value_or(0s) < 1s) ++unbidden_retries;
-  if (restart) {
-    ++restarts;
+  const auto add_to = [&](Evidence& evidence) {
+    ++evidence.retries;
+    evidence.marked_retries += marked ? 1 : 0;
+    if (previous.retry_after.value_or(0s) < 1s) ++evidence.unbidden_retries;
+    if (restart) {
+      ++evidence.restarts;
+      return;
+    }
+    if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
+      ++evidence.immediate_retries;
+    if (early) evidence.early += anew ? kProof / 3 : kProof;
+    if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
+      evidence.permanent_status = previous.status;
+      evidence.permanent += marked ? kProof : kProof / 2;
+    }
+    if (unkeyed && processed_ && attempt.origin_status != 0) ++evidence.duplicates;
+  };
+  const bool may_be_another_thread = gap < kSameBatch && !marked;
+  // A client that retries uses its connection again, or lets go of it. Node's fetch opens a second for its first retry.
+  if (may_be_another_thread && attempt.connected && !previous.connection.expired()) {
+    has_threads_ = has_threads_ || timeline.total > 1;
     return;
   }
-  if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
-    ++immediate_retries;
-  if (early) early_evidence += anew ? kProof / 3 : kProof;
-  if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
-    permanent_status = previous.status;
-    permanent_evidence += marked ? kProof : kProof / 2;
-  }
-  if (unkeyed && processed_ && attempt.origin_status != 0) ++duplicates;
+  add_to(evidence_);
+  if (!may_be_another_thread) add_to(evidence_despite_threads_);
 }
 
 void Call::note_pace(Duration after_success) {
   constexpr Duration kJitter = 25ms;
-  if (timeline.attempts.size() < 2 || marked_retries > 0) return;
+  if (timeline.attempts.size() < 2 || evidence().marked_retries > 0) return;
   std::vector<Duration> gaps;
   for (size_t i = 1; i < std::min(timeline.attempts.size(), kMostShown - 1); ++i)
     gaps.push_back(timeline.attempts[i].started - timeline.attempts[i - 1].ended);

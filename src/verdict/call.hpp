@@ -21,6 +21,24 @@ struct Marks {
   bool multiplexed = false;
 };
 
+/// What a call's retries show.
+struct Evidence {
+  /// All of them, and those that an SDK has marked so.
+  uint64_t retries = 0;
+  uint64_t marked_retries = 0;
+  uint64_t immediate_retries = 0;
+  /// Retries that no Retry-After had asked for.
+  uint64_t unbidden_retries = 0;
+  /// Times that an SDK ran out of retries and was called again.
+  uint64_t restarts = 0;
+  /// These two are weights, against Call::kProof.
+  uint64_t early = 0;
+  uint64_t permanent = 0;
+  int permanent_status = 0;
+  /// Repeats of a write without a stable key, after the origin had done the work.
+  uint64_t duplicates = 0;
+};
+
 /// One client's attempts at one method, URL and body, from the first failure to a success or to the last try. It keeps
 /// tallies, so its size does not depend on their number.
 struct Call {
@@ -42,6 +60,9 @@ struct Call {
   /// The client repeats this request that long after a success. If its retries keep the same pace, they are polls.
   void note_pace(Duration after_success);
 
+  /// Of the attempts that can be taken for retries.
+  const Evidence& evidence() const { return has_threads_ ? evidence_despite_threads_ : evidence_; }
+
   Timeline timeline;
   bool is_write;
   /// Those whose faults fired on it.
@@ -56,31 +77,24 @@ struct Call {
   uint64_t most_attempts = 0;
   Duration longest_run{};
 
-  /// Those that can be taken for retries, and those of them that an SDK has marked so.
-  uint64_t retries = 0;
-  uint64_t marked_retries = 0;
-  uint64_t immediate_retries = 0;
-  /// Retries that no Retry-After had asked for.
-  uint64_t unbidden_retries = 0;
-  /// Times that an SDK ran out of retries and was called again.
-  uint64_t restarts = 0;
   std::optional<Duration> shortest_gap;
   Duration longest_wait{};
 
-  uint64_t early_evidence = 0;
   uint64_t early_retries = 0;
   /// The first of those: what was asked for, and what was waited.
   std::pair<Duration, Duration> early_example;
-  uint64_t permanent_evidence = 0;
-  int permanent_status = 0;
-  /// Repeats of a write without a stable key: all of them, and those after the origin had done the work.
+  /// Repeats of a write without a stable key.
   uint64_t unkeyed_repeats = 0;
-  uint64_t duplicates = 0;
   bool key_changed = false;
 
  private:
   void note(const traffic::Attempt& attempt);
-  void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap, bool in_doubt);
+  void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap);
+
+  Evidence evidence_;
+  /// The part that holds even if the client has threads that send the same request.
+  Evidence evidence_despite_threads_;
+  bool has_threads_ = false;
 
   Marks marks_;
   uint64_t attempts_in_run_ = 0;

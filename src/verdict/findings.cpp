@@ -37,26 +37,27 @@ std::vector<Finding> find_faults_in(const Call& call) {
            "Set a time limit on the request, and on each read of a stream.");
   if (!has_retries(call)) return found;
 
-  if (call.early_evidence >= Call::kProof)
+  const Evidence& evidence = call.evidence();
+  if (evidence.early >= Call::kProof)
     accuse("ignored-retry-after", too_early(call), "Wait at least as long as Retry-After says, or give up.");
-  if (call.immediate_retries >= kRunOfRetries && 2 * call.immediate_retries > call.retries)
-    accuse("no-backoff", fmt::format("was tried again {} times with no pause", call.immediate_retries),
+  if (evidence.immediate_retries >= kRunOfRetries && 2 * evidence.immediate_retries > evidence.retries)
+    accuse("no-backoff", fmt::format("was tried again {} times with no pause", evidence.immediate_retries),
            "Wait between attempts, longer each time, with jitter.");
   // Without a fault, a long run of failures may be a wait for a server to start.
-  if (!call.experiments.empty() && call.restarts >= kStormRestarts) {
-    accuse(
-        "retry-storm",
-        fmt::format("was tried {} times, in {} rounds of an SDK's own retries", call.timeline.total, call.restarts + 1),
-        "Retry in one layer only: turn the SDK's retries off, or your own.");
-  } else if (!call.experiments.empty() && call.unbidden_retries >= kStormRetries) {
+  if (!call.experiments.empty() && evidence.restarts >= kStormRestarts) {
+    accuse("retry-storm",
+           fmt::format("was tried {} times, in {} rounds of an SDK's own retries", call.timeline.total,
+                       evidence.restarts + 1),
+           "Retry in one layer only: turn the SDK's retries off, or your own.");
+  } else if (!call.experiments.empty() && evidence.unbidden_retries >= kStormRetries) {
     accuse("retry-storm", fmt::format("was tried {} times", call.timeline.total),
            "Limit the attempts to a few, and retry in one layer only.");
   }
-  if (call.duplicates > 0)
+  if (evidence.duplicates > 0)
     accuse("duplicate-write", "was sent again " + without_key(call) + " after the origin had processed it",
            "Send the same Idempotency-Key with every attempt, or do not retry.");
-  if (call.permanent_evidence >= Call::kProof)
-    accuse("retried-permanent-error", fmt::format("was tried again, unchanged, after a {}", call.permanent_status),
+  if (evidence.permanent >= Call::kProof)
+    accuse("retried-permanent-error", fmt::format("was tried again, unchanged, after a {}", evidence.permanent_status),
            "Retry only what can pass: 408, 429, 5xx and network errors.");
   return found;
 }

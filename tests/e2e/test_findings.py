@@ -46,6 +46,13 @@ def urllib3(retry, request="'GET', url"):
     )
 
 
+def in_turn_on(connections):
+    """A request on each numbered connection in turn, all kept open: threads, as a busy machine may run them."""
+    return python(
+        f"sessions = [requests.Session() for _ in range(9)]\nfor number in '{connections}': sessions[int(number)].get(url)"
+    )
+
+
 CURL = "curl", "-sfo", "/dev/null"
 RETRIED = """
 for _ in range(2):
@@ -95,7 +102,12 @@ threads = [threading.Thread(target=lambda: (together.wait(), session.get(url))) 
             set(),
         ),
         (STILL_LIMITED, ("sh", "-c", "for i in $(seq 15); do curl -s $0; done"), set()),
-        (STILL_LIMITED, python(THREADS + "for thread in threads: thread.start()"), set()),
+        (
+            {"fault": STILL_LIMITED["fault"] | {"delay": "500ms"}},
+            python(THREADS + "for thread in threads: thread.start()"),
+            set(),
+        ),
+        *((STILL_LIMITED, in_turn_on(order), set()) for order in ("01234567", "00000111", "01022013", "00000001")),
         (STILL_LIMITED, python("for n in range(15): requests.post(url, str(n))"), set()),
         (
             STILL_LIMITED | {"when": {"after": 3}},
