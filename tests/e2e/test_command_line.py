@@ -202,9 +202,10 @@ def test_on_a_terminal_ctrl_c_arrives_once(env, coloured):
     )
     controller, terminal = pty.openpty()
     command = ["setsid", "--ctty", BINARY, "run", *ANYWHERE, "--", sys.executable, "-c", script]
-    with subprocess.Popen(command, env=environment(**env), stdin=terminal, stdout=terminal, stderr=terminal), open(
-        controller, "r+b", 0
-    ) as screen:
+    # The terminal outlasts the process: a hang-up's SIGCONT would cancel the stop that LeakSanitizer waits for.
+    with open(controller, "r+b", 0) as screen, subprocess.Popen(
+        command, env=environment(**env), stdin=terminal, stdout=terminal, stderr=terminal
+    ):
         assert screen.readline() == b"ready True\r\n"
         screen.write(b"\x03")
         lines = list(iter(lambda: (line := screen.readline()) and b"--forward" not in line and line, False))
