@@ -49,7 +49,8 @@ def urllib3(retry, request="'GET', url"):
 def in_turn_on(connections):
     """A request on each numbered connection in turn, all kept open: threads, as a busy machine may run them."""
     return python(
-        f"sessions = [requests.Session() for _ in range(9)]\nfor number in '{connections}': sessions[int(number)].get(url)"
+        "sessions = [requests.Session() for _ in range(9)]\n"
+        f"for number in '{connections}': sessions[int(number)].get(url)"
     )
 
 
