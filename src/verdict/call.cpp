@@ -39,6 +39,18 @@ Duration wait_sat_out(const Attempt& attempt) {
 
 }  // namespace
 
+void Evidence::add(const Evidence& more) {
+  retries += more.retries;
+  marked_retries += more.marked_retries;
+  immediate_retries += more.immediate_retries;
+  unbidden_retries += more.unbidden_retries;
+  restarts += more.restarts;
+  early += more.early;
+  permanent += more.permanent;
+  if (more.permanent_status != 0) permanent_status = more.permanent_status;
+  duplicates += more.duplicates;
+}
+
 Call::Call(std::shared_ptr<const traffic::RequestLine> request, bool write, const Attempt& first, Marks marks)
     : timeline{.request = std::move(request)}, is_write(write), marks_(marks) {
   note(first);
@@ -88,31 +100,33 @@ void Call::weigh_retry(const Attempt& attempt, const Marks& marks, Duration gap)
     key_changed = marks.idempotency_key != 0;
   }
 
-  const auto add_to = [&](Evidence& evidence) {
-    ++evidence.retries;
-    evidence.marked_retries += marked ? 1 : 0;
-    if (previous.retry_after.value_or(0s) < 1s) ++evidence.unbidden_retries;
-    if (restart) {
-      ++evidence.restarts;
-      return;
-    }
-    if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
-      ++evidence.immediate_retries;
-    if (early) evidence.early += anew ? kProof / 3 : kProof;
-    if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
-      evidence.permanent_status = previous.status;
-      evidence.permanent += marked ? kProof : kProof / 2;
-    }
-    if (unkeyed && processed_ && attempt.origin_status != 0) ++evidence.duplicates;
-  };
-  const bool may_be_another_thread = gap < kSameBatch && !marked;
+  Evidence shown{.retries = 1,
+                 .marked_retries = marked ? 1U : 0U,
+                 .unbidden_retries = previous.retry_after.value_or(0s) < 1s ? 1U : 0U};
+  if (restart) {
+    shown.restarts = 1;
+    return admit(shown, attempt, gap);
+  }
+  if (gap < kImmediate && previous.retry_after != 0s && failed_at(previous) - previous.started < kSlowFailure)
+    shown.immediate_retries = 1;
+  if (early) shown.early = anew ? kProof / 3 : kProof;
+  if (is_permanent(previous.status) && previous.experiment && !previous.retry_after && !anew) {
+    shown.permanent_status = previous.status;
+    shown.permanent = marked ? kProof : kProof / 2;
+  }
+  if (unkeyed && processed_ && attempt.origin_status != 0) shown.duplicates = 1;
+  admit(shown, attempt, gap);
+}
+
+void Call::admit(const Evidence& shown, const Attempt& attempt, Duration gap) {
+  const bool may_be_another_thread = gap < kSameBatch && shown.marked_retries == 0;
   // A client that retries uses its connection again, or lets go of it. Node's fetch opens a second for its first retry.
-  if (may_be_another_thread && attempt.connected && !previous.connection.expired()) {
+  if (may_be_another_thread && attempt.connected && !last().connection.expired()) {
     has_threads_ = has_threads_ || timeline.total > 1;
     return;
   }
-  add_to(evidence_);
-  if (!may_be_another_thread) add_to(evidence_despite_threads_);
+  evidence_.add(shown);
+  if (!may_be_another_thread) evidence_despite_threads_.add(shown);
 }
 
 void Call::note_pace(Duration after_success) {

@@ -37,6 +37,8 @@ struct Evidence {
   int permanent_status = 0;
   /// Repeats of a write without a stable key, after the origin had done the work.
   uint64_t duplicates = 0;
+
+  void add(const Evidence& more);
 };
 
 /// One client's attempts at one method, URL and body, from the first failure to a success or to the last try. It keeps
@@ -90,6 +92,7 @@ struct Call {
  private:
   void note(const traffic::Attempt& attempt);
   void weigh_retry(const traffic::Attempt& attempt, const Marks& marks, Duration gap);
+  void admit(const Evidence& shown, const traffic::Attempt& attempt, Duration gap);
 
   Evidence evidence_;
   /// The part that holds even if the client has threads that send the same request.
