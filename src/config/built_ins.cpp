@@ -9,10 +9,6 @@ namespace {
 
 bool matches_everything(const Json& experiment) { return experiment.value("match", Json()) == Json{{"url", "*"}}; }
 
-Json definition_of(const BuiltIn& built_in) {
-  return Node::parse(built_in.yaml, built_in.slug).to_json(Numbers::Verbatim);
-}
-
 void narrow(Json& experiment, const Narrowing& narrowing, const std::string& name) {
   if (experiment.contains("match") && experiment["match"].contains("syscall")) return;
   if (narrowing.url) {
@@ -40,7 +36,7 @@ void narrow(Json& experiment, const Narrowing& narrowing, const std::string& nam
 ScenarioDefinition BuiltIn::load() const { return parse_scenario(yaml, slug); }
 
 ScenarioDefinition BuiltIn::load(const Narrowing& narrowing) const {
-  Json definition = definition_of(*this);
+  Json definition = Node::parse(yaml, slug).to_json(Numbers::Verbatim);
   const std::string name = definition["name"];
   for (Json& experiment : definition["experiments"]) narrow(experiment, narrowing, name);
   return parse_scenario(dump_json(definition), slug);
@@ -49,8 +45,9 @@ ScenarioDefinition BuiltIn::load(const Narrowing& narrowing) const {
 Json describe_built_ins() {
   Json list = Json::array();
   for (const BuiltIn& built_in : built_ins()) {
-    const faults::Scenario scenario = built_in.load().scenario;
-    const Json definition = definition_of(built_in);
+    const ScenarioDefinition loaded = built_in.load();
+    const faults::Scenario& scenario = loaded.scenario;
+    const Json definition = loaded.source.to_json(Numbers::Verbatim);
     list.push_back({{"id", built_in.slug},
                     {"name", scenario.name},
                     {"description", scenario.description},

@@ -143,11 +143,7 @@ std::vector<std::string> paths_of(int) { return {}; }
 
 }  // namespace
 
-int peer_process(int socket) {
-  const auto client = Address::peer_of(socket);
-  const auto server = Address::local_of(socket);
-  return client && server ? find_owner(*client, *server) : 0;
-}
+int peer_process(const Address& client, const Address& server) { return find_owner(client, server); }
 
 std::vector<std::string> process_names(int pid) {
   std::vector<std::string> names;

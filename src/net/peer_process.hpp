@@ -8,7 +8,7 @@
 namespace mishap::net {
 
 /// The process at the other end of a connection from this machine. 0 if it cannot be found, or belongs to another user.
-int peer_process(int socket);
+int peer_process(const Address& client, const Address& server);
 
 /// What it was started as, its executable, and what it calls itself. Empty for 0.
 std::vector<std::string> process_names(int pid);

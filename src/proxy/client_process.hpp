@@ -21,10 +21,7 @@ class ClientProcess final : public faults::Peer {
   }
 
   /// Asks the socket now for all that may be wanted later, so that it can be closed.
-  void let_go_of_socket() {
-    ends();
-    pid();
-  }
+  void let_go_of_socket() { pid(); }
 
   faults::AppNames app_names() override {
     if (!names_) names_ = std::make_shared<const std::vector<std::string>>(net::process_names(pid()));
@@ -52,7 +49,8 @@ class ClientProcess final : public faults::Peer {
 
  private:
   int pid() {
-    if (!pid_) pid_ = net::peer_process(socket_);
+    const auto& [client, here] = ends();
+    if (!pid_) pid_ = client && here ? net::peer_process(*client, *here) : 0;
     return *pid_;
   }
 
