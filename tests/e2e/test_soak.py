@@ -139,11 +139,11 @@ def test_soak(serve, origin, server):
     soak = Soak(running, origins, server(echo).port)
 
     def descriptors():
-        """Pipes, and the others but for netlink sockets: each of the three threads may keep one of both."""
+        """The spares, since a thread may keep a pipe and a netlink socket, and the others."""
         netlink = [f"socket:[{row.split()[-1]}]" for row in open(f"/proc/{running.process.pid}/net/netlink")]
         links = [quietly(os.readlink, entry.path) or "" for entry in os.scandir(f"/proc/{running.process.pid}/fd")]
-        pipes = sum(link.startswith("pipe:") for link in links)
-        return pipes, sum(not link.startswith("pipe:") and link not in netlink for link in links)
+        spares = sum(link.startswith("pipe:") or link in netlink for link in links)
+        return spares, len(links) - spares
 
     before, cold = descriptors(), running.memory_kib()
     visits = soak.run(SECONDS, seed=1)
@@ -158,8 +158,8 @@ def test_soak(serve, origin, server):
         time.sleep(0.05)
     running.api("DELETE", "traffic")
     print(
-        f"{visits} connections; (pipes, others) {before} to {descriptors()}; {cold} KiB to {running.memory_kib()} KiB"
+        f"{visits} connections; (spares, others) {before} to {descriptors()}; {cold} KiB to {running.memory_kib()} KiB"
     )
-    assert visits > 10 and descriptors()[0] <= before[0] + 2 * 3
+    assert visits > 10 and sum(descriptors()) <= sum(before) + 8
     # A sanitizer holds on to what is freed, and looks for leaks itself at the end. Each thread keeps some buffers.
     assert SANITIZED or running.memory_kib() < cold + 48 * 1024
